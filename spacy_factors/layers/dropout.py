@@ -1,0 +1,21 @@
+"""Dropout from random bytes, at a fraction of the cost of thinc's random doubles."""
+
+import numpy as np
+from thinc.api import Model
+
+from spacy_factors.layers.types import Backprop, Floats
+
+
+def Dropout() -> Model[Floats, Floats]:
+    """Zero a share of the values in training. spaCy sets the share at each update, from [training] dropout."""
+    return Model("byte_dropout", forward, attrs={"dropout_rate": 0.0})
+
+
+def forward(model: Model, X: Floats, is_train: bool) -> tuple[Floats, Backprop]:
+    threshold = min(round(256 * model.attrs["dropout_rate"]), 255)
+    if not is_train or not threshold:
+        return X, lambda dY: dY
+    draws = model.ops.xp.asarray(np.frombuffer(np.random.bytes(X.size), dtype=np.uint8)).reshape(X.shape)
+    mask = (draws >= threshold).astype(X.dtype)
+    mask *= 256 / (256 - threshold)
+    return X * mask, lambda dY: dY * mask

@@ -1,0 +1,57 @@
+"""A trainable table for an open set of keys."""
+
+import numpy as np
+from thinc.api import Model
+
+from spacy_factors.errors import ConfigError, require_positive
+from spacy_factors.layers.types import Backprop, Floats
+
+SEEN_SLOTS = 2**20
+UNSEEN = np.uint64(0)
+
+
+def HashTable(*, width: int, rows: int, forget: float = 0.0) -> Model[np.ndarray, Floats]:
+    """Map (tokens,) uint64 keys to (tokens, width): the sum of two hashed rows. No strings are stored.
+
+    forget: the share of keys that training replaces with one "unseen" key. Above zero, the table also notes which
+    keys it was trained on, and gives all others that same key's rows instead of those of chance collisions.
+    """
+    require_positive(width=width, rows=rows)
+    if not 0 <= forget < 1:
+        raise ConfigError(f"The setting forget is {forget!r}. Set it to a share from 0 up to, but not including, 1.")
+    attrs = {"forget": forget, "seen": np.zeros(SEEN_SLOTS if forget else 0, dtype=bool)}
+    return Model("hash_table", forward, init=init, dims={"nO": width, "nV": rows}, params={"E": None}, attrs=attrs)
+
+
+def forward(model: Model, keys: np.ndarray, is_train: bool) -> tuple[Floats, Backprop]:
+    ops = model.ops
+    table: Floats = model.get_param("E")
+    if model.attrs["forget"]:
+        keys = np.where(_known(model, keys, is_train), keys, UNSEEN)
+    hashes: Floats = ops.hash(ops.xp.asarray(keys), 0)
+    first, second = (hashes[:, :2].T % len(table)).astype("int32", order="C")
+
+    def backprop(dY: Floats) -> None:
+        d_table = ops.xp.zeros_like(table)
+        dY = ops.xp.ascontiguousarray(dY)
+        ops.scatter_add(d_table, first, dY)
+        ops.scatter_add(d_table, second, dY)
+        model.inc_grad("E", d_table)
+
+    return table.take(first, axis=0) + table.take(second, axis=0), backprop
+
+
+def init(model: Model, X: object = None, Y: object = None) -> None:
+    shape = (model.get_dim("nV"), model.get_dim("nO"))
+    model.set_param("E", model.ops.asarray2f(np.random.uniform(-0.05, 0.05, shape)))
+    model.attrs["seen"] = np.zeros_like(model.attrs["seen"])
+
+
+def _known(model: Model, keys: np.ndarray, is_train: bool) -> np.ndarray:
+    slots = keys % SEEN_SLOTS
+    if not is_train:
+        return model.attrs["seen"][slots]
+    # A loaded array is a read-only view of the file's bytes.
+    model.attrs["seen"] = seen = np.require(model.attrs["seen"], requirements="W")
+    seen[slots] = True
+    return np.random.random(len(keys)) >= model.attrs["forget"]

@@ -1,0 +1,60 @@
+"""The softmax and CRF heads: the weights that score tags. The losses and the search are in `tagging`."""
+
+import numpy as np
+from thinc.api import Model
+
+from spacy_factors.errors import ConfigError
+from spacy_factors.layers.dense import Dense, initialize_sized
+from spacy_factors.layers.types import Backprop, Floats, TagScores
+from spacy_factors.tagging.scheme import OUTSIDE
+
+# How far a tag starts below the outside tag, so that an untrained label finds nothing.
+HANDICAP = 4.0
+
+
+def Head(*, kind: str) -> Model[list[Floats], TagScores]:
+    """Score each of the (tokens, nI) arrays with one shared affine map. A CRF adds (nO, nO) transition scores."""
+    if kind not in ("softmax", "crf"):
+        raise ConfigError(f'The setting head is {kind!r}. Set it to "softmax" or "crf".')
+    params = {"transitions": None} if kind == "crf" else {}
+    return Model(kind, forward, init=init, layers=[Dense()], dims={"nI": None, "nO": None}, params=params)
+
+
+def forward(model: Model, states: list[Floats], is_train: bool) -> tuple[TagScores, Backprop]:
+    emissions, callbacks = zip(*(model.layers[0](rows, is_train) for rows in states), strict=True)
+
+    def backprop(d_scores: TagScores) -> list[Floats]:
+        if d_scores.transitions is not None:
+            model.inc_grad("transitions", d_scores.transitions)
+        return [callback(d_rows) for callback, d_rows in zip(callbacks, d_scores.emissions, strict=True)]
+
+    return TagScores(list(emissions), model.maybe_get_param("transitions")), backprop
+
+
+def init(model: Model, X: object = None, Y: object = None) -> None:
+    dense, tags = model.layers[0], model.get_dim("nO")
+    initialize_sized(dense, nI=model.get_dim("nI"), nO=tags)
+    bias: Floats = dense.get_param("b")
+    bias[OUTSIDE] = HANDICAP
+    if "transitions" in model.param_names:
+        model.set_param("transitions", model.ops.alloc2f(tags, tags))
+
+
+def grown(head: Model, tags: int) -> Model:
+    """A head with more tags: the old ones unchanged, each new one a weaker copy of outside.
+
+    It is a new layer, because an optimizer keeps state of the old shape under the old layer's id.
+    """
+    old = head.get_dim("nO")
+    source = head.ops.xp.asarray(np.r_[np.arange(old), np.full(tags - old, OUTSIDE)])
+    new = Head(kind=head.name)
+    initialize_sized(new, nI=head.get_dim("nI"), nO=tags)
+    for name in ("W", "b"):
+        weights: Floats = head.layers[0].get_param(name)
+        new.layers[0].set_param(name, weights.take(source, axis=-1))
+    bias: Floats = new.layers[0].get_param("b")
+    bias[old:] -= HANDICAP
+    if head.has_param("transitions"):
+        transitions: Floats = head.get_param("transitions")
+        new.set_param("transitions", transitions.take(source, axis=0).take(source, axis=1))
+    return new

@@ -1,0 +1,45 @@
+"""Share evidence between the mentions of a word in one text."""
+
+import numpy as np
+from thinc.api import Model
+
+from spacy_factors.errors import require_positive
+from spacy_factors.layers.dense import Dense, initialize_sized
+from spacy_factors.layers.types import Backprop, Floats
+
+
+def MentionPool(*, width: int) -> Model[tuple[Floats, np.ndarray], Floats]:
+    """y_t = relu(x_t A + mean of x_s B over the tokens s in t's group), from (tokens, nI) and (tokens,) group numbers.
+
+    A name in a headline or a table says little by itself, and is often explained elsewhere in the same text.
+    """
+    require_positive(pool_width=width)
+    return Model("mention_pool", forward, init=init, layers=[Dense(), Dense()], dims={"nI": None, "nO": width})
+
+
+def forward(model: Model, inputs: tuple[Floats, np.ndarray], is_train: bool) -> tuple[Floats, Backprop]:
+    xp = model.ops.xp
+    X, groups = inputs[0], xp.asarray(inputs[1], dtype="int32")
+    sizes = xp.bincount(groups).astype(X.dtype)[:, None]
+
+    def group_means(values: Floats) -> Floats:
+        sums = xp.zeros((len(sizes), values.shape[1]), dtype=values.dtype)
+        model.ops.scatter_add(sums, groups, values)
+        sums /= sizes
+        return sums.take(groups, axis=0)
+
+    Y, backprop_own = model.layers[0](X, is_train)
+    shared, backprop_shared = model.layers[1](X, is_train)
+    Y += group_means(shared)
+    xp.maximum(Y, 0, out=Y)
+
+    def backprop(dY: Floats) -> Floats:
+        d_sum = dY * (Y > 0)
+        return backprop_own(d_sum) + backprop_shared(group_means(d_sum))
+
+    return Y, backprop
+
+
+def init(model: Model, X: object = None, Y: object = None) -> None:
+    for layer in model.layers:
+        initialize_sized(layer, nI=model.get_dim("nI"), nO=model.get_dim("nO"))

@@ -1,0 +1,1 @@
+"""What spaCy loads: the registered architectures, the two factories and the component."""

@@ -1,0 +1,47 @@
+"""The registered architectures, which assemble the layers from a config's plain values."""
+
+from typing import Any
+
+from thinc.api import Model
+
+from spacy_factors.errors import ConfigError
+from spacy_factors.factors.attribute import AttributeFactor
+from spacy_factors.factors.vectors import VectorsFactor
+from spacy_factors.layers.dilated_convolution import DilatedConvolution
+from spacy_factors.layers.factored_embed import FactoredEmbed
+from spacy_factors.layers.iterated_block import IteratedBlock
+from spacy_factors.layers.lstm import BiLSTM
+from spacy_factors.layers.windows import Windows
+
+
+def build_factored_embed(width: int | None = 128, factors: dict[str, Any] | None = None) -> Model:
+    """The factored embedding. Without `factors`, it has those that need no upstream pipe.
+
+    The default factors are here and not in the factories' config, because spaCy would merge those into a user's own.
+    """
+    if factors is None:
+        factors = {
+            "word": AttributeFactor("LOWER", width=32, rows=8000, forget=0.4),
+            "shape": AttributeFactor("SHAPE", width=24, rows=500),
+            "prefix": AttributeFactor("PREFIX", width=16, rows=500),
+            "suffix": AttributeFactor("SUFFIX", width=24, rows=2000),
+            "vectors": VectorsFactor(),
+        }
+    for name, factor in factors.items():
+        if not isinstance(factor, Model) or "columns" not in factor.attrs:
+            raise ConfigError(
+                f'The factor {name!r} is not one. Give it a line such as @layers = "spacy-factors.AttributeFactor.v1".'
+            )
+    return FactoredEmbed(factors, width=width)
+
+
+def build_dilated_cnn(dilations: list[int], repeats: int = 2) -> Model:
+    """The iterated dilated CNN, as wide as its input."""
+    block = IteratedBlock([DilatedConvolution(dilation=dilation) for dilation in dilations], repeats=repeats)
+    # The margin covers all that a token can see, so the windows change no result.
+    return Windows(block, size=1024, margin=repeats * sum(dilations), batch_tokens=1024)
+
+
+def build_bilstm(hidden: int = 100, window: int = 64, margin: int = 8) -> Model:
+    """The BiLSTM. A text longer than `window` is read in pieces, each with `margin` tokens of context on both sides."""
+    return Windows(BiLSTM(hidden=hidden), size=window, margin=margin, batch_tokens=4096)

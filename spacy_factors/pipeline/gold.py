@@ -1,0 +1,56 @@
+"""An Example's annotation as tags for the tokens that the model sees."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_factors.errors import ConfigError, InputError
+from spacy_factors.tagging.ragged import ranges
+from spacy_factors.tagging.scheme import UNKNOWN, Spans, spans_to_tags
+
+IOB_MISSING, IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = range(4)
+
+
+def gold_tags(examples: Sequence[Example], labels: Sequence[str]) -> np.ndarray:
+    """One tag for each predicted token that is not white space. Unset, blocked and misaligned tokens are unknown."""
+    numbers = {label: number for number, label in enumerate(labels)}
+    return np.concatenate([_tags(example, numbers) for example in examples])
+
+
+def _tags(example: Example, numbers: Mapping[str, int]) -> np.ndarray:
+    # `Example.get_aligned_ner` gives the same answer, but takes longer than the network does.
+    predicted, reference = _offsets(example)
+    predicted = np.unique(predicted)
+    entities = example.reference.ents
+    for entity in entities:
+        if entity.label_ not in numbers:
+            raise ConfigError(f"The label {entity.label_!r} is new to the component. Call add_label with it first.")
+    first, last, label = np.array([(e.start, e.end, numbers[e.label_]) for e in entities], dtype=int).reshape(-1, 3).T
+    starts, ends = np.searchsorted(predicted, [reference[first], reference[last]])
+    aligned = (predicted[starts] == reference[first]) & (predicted[ends] == reference[last]) & (starts < ends)
+    tags = spans_to_tags(Spans(starts[aligned], ends[aligned], label[aligned]), len(predicted) - 1)
+
+    unknown = example.reference.to_array("ENT_IOB") != IOB_OUTSIDE
+    unknown[ranges(first[aligned], (last - first)[aligned])] = False
+    unknown_characters = np.r_[0, np.cumsum(np.repeat(unknown, np.diff(reference)))]
+    tags[np.diff(unknown_characters[predicted]) > 0] = UNKNOWN
+    return tags
+
+
+def _offsets(example: Example) -> list[np.ndarray]:
+    """Both Docs' token boundaries, counted in characters that are not white space."""
+    docs = (example.predicted, example.reference)
+    sizes = [_sizes(doc) for doc in docs]
+    if sizes[0].sum() != sizes[1].sum():
+        # Some token has a space inside it.
+        sizes = [np.array([len("".join(token.text.split())) for token in doc], dtype=int) for doc in docs]
+    if sizes[0].sum() != sizes[1].sum():
+        raise InputError(f"An Example's two Docs hold different texts: {docs[0].text[:60]!r}, {docs[1].text[:60]!r}.")
+    return [np.r_[0, np.cumsum(size)] for size in sizes]
+
+
+def _sizes(doc: Doc) -> np.ndarray:
+    length, is_space = doc.to_array(["LENGTH", "IS_SPACE"]).astype(int).T
+    return length * (1 - is_space)

@@ -1,0 +1,1 @@
+"""Tag sequences: the BILUO scheme, losses and constrained decoding. Plain arrays, no weights."""

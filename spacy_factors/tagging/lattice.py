@@ -1,0 +1,75 @@
+"""Sums and maxima over the legal tag sequences of many texts at once.
+
+A sequence y scores  sum_t emissions[t, y_t] + transitions[y_(t-1), y_t],  with an outside tag before and after it.
+"""
+
+import numpy as np
+
+from spacy_factors.tagging.ragged import Packing
+from spacy_factors.tagging.scheme import OUTSIDE, legal_transitions
+
+# Keeps a permitted tag's weight, and a product of a few of them, above float64's underflow.
+LOWEST_SCORE = -150.0
+
+
+class Lattice:
+    """The forward-backward algorithm, with probabilities rescaled at each step so that a step is one matrix product.
+
+    emissions: (tokens, tags), minus infinity for a forbidden tag. transitions: (tags, tags). lengths: (texts,).
+    """
+
+    def __init__(self, emissions: np.ndarray, transitions: np.ndarray, lengths: np.ndarray) -> None:
+        self.packing = packing = Packing(lengths)
+        self.moves = moves = np.exp(transitions, dtype=np.float64) * legal_transitions(len(transitions))
+        scores = emissions[packing.forward].astype(np.float64)
+        peaks = scores.max(axis=1, keepdims=True)
+        weights = np.exp(np.maximum(scores - peaks, LOWEST_SCORE)) * np.isfinite(scores)
+        weights[packing.is_last] *= moves[:, OUTSIDE]
+
+        self.alpha = alpha = np.empty_like(weights)
+        scales = np.empty_like(peaks)
+        for rows, previous in packing.steps:
+            reached = weights[rows] * (moves[OUTSIDE] if previous is None else alpha[previous] @ moves)
+            np.divide(reached, reached.sum(axis=1, keepdims=True, out=scales[rows]), out=alpha[rows])
+        self.log_total = float(np.log(scales).sum() + peaks.sum())
+
+        self.weights = weights = weights / scales
+        self.beta = beta = np.ones_like(weights)
+        for rows, previous in reversed(packing.steps[1:]):
+            np.matmul(weights[rows] * beta[rows], moves.T, out=beta[previous])
+
+        self.row_of = np.empty_like(packing.forward)
+        self.row_of[packing.forward] = np.arange(len(scores))
+
+    def marginals(self) -> np.ndarray:
+        """(tokens, tags): the probability of each tag at each token."""
+        return (self.alpha * self.beta)[self.row_of]
+
+    def transition_counts(self) -> np.ndarray:
+        """(tags, tags): how often each transition is expected, summed over the texts."""
+        # The row before a text's first token is another text's last, which stands in for the outside tag.
+        before = np.roll(self.row_of, 1)
+        sources = self.alpha[before]
+        sources[self.packing.is_last[before]] = np.eye(len(self.moves))[OUTSIDE]
+        counts = self.moves * (sources.T @ (self.weights * self.beta)[self.row_of])
+        counts[:, OUTSIDE] += self.alpha[self.packing.is_last].sum(axis=0)
+        return counts
+
+    def best_tags(self) -> np.ndarray:
+        """(tokens,): each text's most probable sequence, by the Viterbi algorithm."""
+        with np.errstate(divide="ignore"):
+            best, moves = np.log(self.weights), np.log(self.moves)
+        for rows, previous in self.packing.steps:
+            best[rows] += moves[OUTSIDE] if previous is None else (best[previous, :, None] + moves).max(axis=1)
+        tags = best.argmax(axis=1)
+        for rows, previous in reversed(self.packing.steps[1:]):
+            tags[previous] = (best[previous] + moves.T[tags[rows]]).argmax(axis=1)
+        return tags[self.row_of]
+
+    def span_probabilities(self, tags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """The probability that the tokens from each start to its end carry exactly their `tags`."""
+        steps = self.moves[np.roll(tags, 1), tags] * self.weights[self.row_of, tags]
+        steps[starts] = self.alpha[self.row_of[starts], tags[starts]]
+        bounds = np.column_stack([starts, ends]).ravel()
+        paths = np.multiply.reduceat(np.append(steps, 1.0), bounds)[::2]
+        return np.minimum(paths * self.beta[self.row_of[ends - 1], tags[ends - 1]], 1.0)
