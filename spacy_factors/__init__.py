@@ -1,3 +1,15 @@
 """From two or three seed words to a small, fast spaCy entity recogniser."""
 
+from importlib import import_module
+from typing import Any
+
 __version__ = "0.1.0"
+
+# Imported on first use, because a shipped pipeline loads this package without the workflow's libraries.
+_LAZY = {"learn": "spacy_factors.workflow.learn", "review": "spacy_factors.workflow.review"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

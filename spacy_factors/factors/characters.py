@@ -26,7 +26,9 @@ def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backp
     table, dense = model.layers
     words, inverse = tokens.distinct_strings("ORTH")
     half = LETTERS // 2
-    padded = np.array([" " + (w if len(w) <= LETTERS else w[:half] + w[-half:]) + " " for w in words], f"U{LETTERS + 2}")
+    padded = np.array(
+        [" " + (w if len(w) <= LETTERS else w[:half] + w[-half:]) + " " for w in words], f"U{LETTERS + 2}"
+    )
     letters, codes = np.unique(padded.view(np.uint32).reshape(len(words), -1).T, return_inverse=True)
     # (LETTERS, words, 3): position first, so that the maximum is over whole blocks.
     trigrams = xp.asarray(np.stack([codes[:-2], codes[1:-1], codes[2:]], axis=2), dtype="int32")

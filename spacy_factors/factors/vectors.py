@@ -77,6 +77,10 @@ def _pipeline_rows(model: Model, tokens: Tokens) -> tuple[Floats, np.ndarray]:
     rows = []
     for word in words:
         # A headline's capitals say nothing about meaning, and the title-case vector is the better trained.
-        forms = (word.title(), word, word.lower()) if len(word) > 4 and word.isupper() else (word, word.title(), word.lower())
+        forms = (
+            (word.title(), word, word.lower())
+            if len(word) > 4 and word.isupper()
+            else (word, word.title(), word.lower())
+        )
         rows.append(next((row for form in forms if (row := find(get_string_id(form))) is not None), -1))
     return vectors.data, np.array(rows)[inverse]

@@ -14,14 +14,14 @@ from spacy_factors.layers.lstm import BiLSTM
 from spacy_factors.layers.windows import Windows
 
 
-def build_factored_embed(width: int | None = 128, factors: dict[str, Any] | None = None) -> Model:
+def build_factored_embed(width: int | None = 96, factors: dict[str, Any] | None = None) -> Model:
     """The factored embedding. Without `factors`, it has those that need no upstream pipe.
 
     The default factors are here and not in the factories' config, because spaCy would merge those into a user's own.
     """
     if factors is None:
         factors = {
-            "word": AttributeFactor("LOWER", width=32, rows=8000, forget=0.4),
+            "word": AttributeFactor("LOWER", width=32, rows=8000, forget=0.7),
             "shape": AttributeFactor("SHAPE", width=24, rows=500),
             "prefix": AttributeFactor("PREFIX", width=16, rows=500),
             "suffix": AttributeFactor("SUFFIX", width=24, rows=2000),

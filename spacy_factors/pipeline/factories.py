@@ -28,7 +28,7 @@ for _factory, _encoder in ENCODERS.items():
         default_config={
             "model": {
                 "@architectures": "spacy-factors.EntityTagger.v1",
-                "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 128, "factors": None},
+                "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 96, "factors": None},
                 "encoder": _encoder,
                 "head": "softmax",
                 "pool_width": 64,

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run cooking test lint
+
+run: .venv/workflow
+	$(BIN)/python -m spacy project run all
+
+cooking: .venv/workflow
+	$(BIN)/python -m spacy project assets
+	$(BIN)/python -m spacy project run cooking
+
+test: .venv/dev
+	$(BIN)/python -m pytest
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# One marker file for each extra, so that pip runs again only when the package's metadata has changed.
+.venv/workflow .venv/dev: setup.cfg pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable '.[$(@F)]'
+	touch $@

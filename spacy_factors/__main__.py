@@ -1,0 +1,3 @@
+from spacy_factors.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""From the term list and the teacher to partly labelled DocBins."""

@@ -1,0 +1,34 @@
+"""Passages and their labels as Docs in which each token is an entity, outside or unknown."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from spacy_factors.tagging.scheme import Spans
+from spacy_factors.texts.corpus import Corpus
+
+
+def annotated_docs(
+    vocab: Vocab, corpus: Corpus, spans: Spans, unknown: np.ndarray, labels: Sequence[str]
+) -> Iterator[Doc]:
+    """One Doc for each passage. The spans are in order, and none crosses a passage's end or covers an unknown token."""
+    firsts = np.searchsorted(spans.starts, np.r_[corpus.starts, len(corpus.tokens)]).tolist()
+    rows = np.column_stack(spans).tolist()
+    for number, (start, length) in enumerate(zip(corpus.starts.tolist(), corpus.lengths.tolist(), strict=True)):
+        end = start + length
+        doc = Doc(vocab, words=corpus.words(start, end), spaces=[*corpus.spaced[start : end - 1].tolist(), False])
+        entities = [
+            Span(doc, a - start, b - start, labels[label]) for a, b, label in rows[firsts[number] : firsts[number + 1]]
+        ]
+        missing = [doc[i : i + 1] for i in np.flatnonzero(unknown[start:end]).tolist()]
+        doc.set_ents(entities, missing=missing)
+        yield doc
+
+
+def held_out(corpus: Corpus, *, seed: int, share: float = 0.05) -> np.ndarray:
+    """(passages,) the dev set. It takes stretches of passages, so that few texts have a part on each side."""
+    stretches = np.arange(len(corpus.lengths)) // 5
+    order = np.random.default_rng(seed).permutation(stretches[-1] + 1)
+    return np.isin(stretches, order[: max(1, round(share * len(order)))])

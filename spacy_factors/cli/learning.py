@@ -1,0 +1,78 @@
+"""The commands that learn from seeds."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+STEP_NAMES = ["collect", "vectors", "read", "expand", "annotate", "train", "evaluate", "package", "summary"]
+SETTINGS = ["texts", "gold", "labelled", "vectors", "encoder", "tagger", "random_seed"]
+
+
+def add_commands(commands: Any) -> None:
+    parser = commands.add_parser("learn", help="turn a seeds file and texts into a pipeline")
+    _add_run_arguments(parser)
+    parser.set_defaults(run=_learn)
+
+    parser = commands.add_parser("step", help="run one step of learn")
+    parser.add_argument("step", choices=STEP_NAMES)
+    _add_run_arguments(parser)
+    parser.set_defaults(run=_step)
+
+    parser = commands.add_parser("example-texts", help="write the Wikipedia and news text of the first run")
+    parser.add_argument("output", type=Path, help="the JSONL file to write, unless it exists")
+    parser.set_defaults(run=_example_texts)
+
+
+def _add_run_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("seeds", type=Path, help="the seeds file")
+    parser.add_argument("--output", type=Path, default=Path("output"), metavar="DIR", help="default: output")
+    parser.add_argument("--packages", type=Path, metavar="DIR", help="where the wheel goes (default: in the output)")
+    keys = parser.add_argument_group("options that replace the seeds file's keys")
+    keys.add_argument(
+        "--texts", action="extend", nargs="+", default=[], metavar="PATH", help="text or JSONL files, or folders"
+    )
+    keys.add_argument("--gold", metavar="FILE", help="labelled texts to score on, kept out of training")
+    keys.add_argument("--labelled", metavar="FILE", help="labelled texts to learn from")
+    keys.add_argument(
+        "--vectors",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a vectors file, a spaCy pipeline, fasttext or wordnet",
+    )
+    keys.add_argument("--encoder", metavar="NAME", help="auto, none, a model on the Hugging Face hub, or a folder")
+    keys.add_argument("--tagger", metavar="NAME", help="a spaCy pipeline whose parts of speech filter the terms")
+    keys.add_argument("--random-seed", type=int, metavar="N")
+
+
+def _settings(options: Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in SETTINGS}
+
+
+def _learn(options: Namespace) -> None:
+    from spacy_factors.cli.summary import print_summary
+    from spacy_factors.workflow.learn import learn
+
+    print_summary(learn(options.seeds, output=options.output, packages=options.packages, **_settings(options)))
+
+
+def _step(options: Namespace) -> None:
+    from spacy_factors.cli.summary import print_summary
+    from spacy_factors.workflow.learn import STEPS, load_settings, outcome
+    from spacy_factors.workflow.run import open_run
+
+    with open_run(load_settings(options.seeds, **_settings(options)), options.output, options.packages) as run:
+        if options.step == "summary":
+            print_summary(outcome(run))
+        else:
+            STEPS[options.step](run)
+
+
+def _example_texts(options: Namespace) -> None:
+    if options.output.exists():
+        print(f"Skipping: {options.output} exists")
+        return
+    from spacy_factors.workflow.example_texts import write_example_texts
+
+    write_example_texts(options.output)
+    print(f"Wrote {options.output}")

@@ -1,0 +1,53 @@
+"""What a finished run prints."""
+
+import json
+import os
+import shlex
+import textwrap
+from importlib.metadata import distribution
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from spacy_factors.vocabulary.terms import KEEP
+from spacy_factors.web.report import pieces
+from spacy_factors.workflow.evaluate import UNKNOWN_ACCURACY
+from spacy_factors.workflow.learn import Learnt
+
+TERMS_SHOWN, EXAMPLES_SHOWN = 25, 5
+
+
+def print_summary(learnt: Learnt) -> None:
+    for label in dict.fromkeys(term.label for term in learnt.terms):
+        kept = [term for term in learnt.terms if term.label == label and term.decision == KEEP]
+        found = [term.term for term in kept if term.origin in ("expansion", "phrase")]
+        _show(f"\n{label}: discovered {len(found):,} terms", ", ".join(found[:TERMS_SHOWN]))
+    print("\nTagged examples, from passages that training never saw")
+    for example in learnt.examples[:EXAMPLES_SHOWN]:
+        _show(None, "".join(f"[{text} {span['label']}]" if span else text for text, span in pieces(example)))
+    if gold := learnt.accuracy:
+        figures = f"precision {100 * gold['p']:.1f}, recall {100 * gold['r']:.1f}, F1 {100 * gold['f']:.1f}"
+        print(f"\nOn your {gold['texts']:,} labelled texts: {figures}")
+    else:
+        print(f"\n{UNKNOWN_ACCURACY} To measure it, add `gold: FILE` to the seeds file.")
+    print(f"\nModel ({learnt.recognizer}): {learnt.model}\nReport: {learnt.report}")
+    print(f"\nInstall it with:\n  {shlex.join(['pip', 'install', *_own_source(), str(learnt.wheel)])}")
+    print(f'Load it with:\n  spacy.load("{learnt.wheel.name.partition("-")[0]}")')
+
+
+def _show(heading: str | None, text: str) -> None:
+    if heading:
+        print(heading)
+    printable = "".join(character for character in text if character.isprintable())
+    print(textwrap.fill(printable, 110, initial_indent="  ", subsequent_indent="  " if heading else "    "))
+
+
+def _own_source() -> list[str]:
+    """Where pip got this package. The wheel needs it, and no index has it."""
+    record = json.loads(distribution("spacy-factors").read_text("direct_url.json") or "{}")
+    if "vcs_info" in record:
+        return [f"{record['vcs_info']['vcs']}+{record['url']}"]
+    if record.get("url", "").startswith("file:"):
+        path = Path(url2pathname(urlsplit(record["url"]).path))
+        return [os.curdir if path == Path.cwd() else str(path)]
+    return [record["url"]] if record else []

@@ -1,0 +1,1 @@
+"""Scores against labels that people made."""

@@ -1,0 +1,1 @@
+"""Where collected contexts are kept."""

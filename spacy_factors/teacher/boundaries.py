@@ -1,0 +1,81 @@
+"""Where multi-word names begin and end.
+
+The corpus's collocations ("olive oil", "New York") are examples of two words that form one unit. A classifier learns
+from them what such a pair looks like in context, and so recognises pairs that occur only once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from spacy_factors.tagging.scheme import Spans
+from spacy_factors.teacher.linear import Classifier, log_odds
+from spacy_factors.teacher.sample import Sample
+
+PAIR_WIDTH = 96
+COLLOCATION, CHANCE, FEWEST_MEETINGS = 0.5, 0.3, 3
+JOINERS = {"-", "&", "."}
+MOST_WORDS_ADDED = 3
+# A name takes in the word before it more readily than the word after, which tends to name something else.
+LEFT_BIAS, RIGHT_BIAS = -1.5, -3.5
+LEFT_BELIEF, RIGHT_BELIEF = 0.6, 0.8
+
+
+class Links(NamedTuple):
+    """Neighbouring content words, which may have a joiner between them, and the log odds that they are one unit."""
+
+    left: np.ndarray
+    right: np.ndarray
+    strength: np.ndarray
+
+
+def find_links(sample: Sample) -> Links:
+    content, corpus = sample.content, sample.corpus
+    joiner = np.array([word in JOINERS for word in sample.lexicon.words])[sample.ids]
+    # A full stop or a dash with a space after it parts two words more often than it joins them.
+    joiner &= ~corpus.spaced | (sample.ids == sample.lexicon.index.get("&", -1))
+    follows = ~sample.first
+    adjacent = np.flatnonzero(content & follows & np.roll(content, 1))
+    joined = np.flatnonzero(content & follows & np.roll(joiner & follows, 1) & np.roll(content, 2))
+    left, right = np.r_[adjacent - 1, joined - 2], np.r_[adjacent, joined]
+    positions = sample.positions
+    measures = [
+        sample.lexicon.association(positions[ends - distance], positions[ends], distance=distance)
+        for ends, distance in ((adjacent, 1), (joined, 2))
+    ]
+    meetings, association = np.hstack(measures)
+
+    before, after = sample.states[left, :PAIR_WIDTH], sample.states[right, :PAIR_WIDTH]
+    features = np.hstack([before, after, 8 * before * after])
+    is_unit = (association > COLLOCATION) & (meetings >= FEWEST_MEETINGS)
+    taught = is_unit | (association < CHANCE)
+    if not 0 < is_unit.sum() < taught.sum():
+        return Links(left, right, 2 * association)
+    pairs = sample.ids[left].astype(np.int64) * len(sample.lexicon.words) + sample.ids[right]
+    _, pair_of, repeats = np.unique(pairs, return_inverse=True, return_counts=True)
+    importance = repeats[pair_of] ** -0.7 * taught
+    importance[is_unit] *= importance[~is_unit].sum() / importance[is_unit].sum()
+    classifier = Classifier.fit(features[taught], is_unit[taught, None], importance[taught], penalty=3.0)
+    return Links(left, right, log_odds(classifier.predict(features)[:, 0]) + 2 * association)
+
+
+def build_spans(beliefs: np.ndarray, links: Links, *, threshold: float, tied: np.ndarray) -> Spans:
+    """Spans around the tokens believed in above `threshold`, each taking in the words that are linked to it.
+
+    beliefs: (tokens, labels). tied: (tokens,) true where the token is known to continue the one before.
+    """
+    belief = beliefs.max(axis=1)
+    left, right, strength = links
+    leftward = strength + LEFT_BELIEF * log_odds(belief[left]) + LEFT_BIAS > 0
+    rightward = strength + RIGHT_BELIEF * log_odds(belief[right]) + RIGHT_BIAS > 0
+    inside = belief > threshold
+    for _ in range(MOST_WORDS_ADDED):
+        inside[left[leftward & inside[right]]] = True
+        inside[right[rightward & inside[left]]] = True
+    used = (leftward | rightward) & inside[left] & inside[right]
+    continues = tied & inside & np.roll(inside, 1)
+    continues[right[used]] = continues[left[used] + 1] = True
+    inside |= continues
+    starts, ends = np.flatnonzero(inside & ~continues), np.flatnonzero(inside & ~np.roll(continues, -1)) + 1
+    sums = np.vstack([np.zeros(beliefs.shape[1]), np.cumsum(beliefs, axis=0, dtype=np.float64)])
+    return Spans(starts, ends, (sums[ends] - sums[starts]).argmax(axis=1))

@@ -1,0 +1,89 @@
+"""The terms that growth chooses among, each described by all its mentions in the sample."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from spacy_factors.tagging.ragged import ranges
+from spacy_factors.teacher.growth import votes, whitened
+from spacy_factors.teacher.sample import Sample
+from spacy_factors.texts.spelling import fold
+from spacy_factors.vocabulary.spaces import unit
+
+# No one view of the terms suits every class, so growth runs in all of these and their votes are averaged.
+# How much of its passage's topic is taken out of a state, and the weight of the neighbours:
+CONTEXTS = ((0.0, 1.3), (0.6, 1.3), (1.3, 1.0))
+# The weight of the word vectors, the discriminant's shrinkage, and the seeds' share in it:
+MIXES = ((0.8, 12, 0.15), (1.1, 12, 0.15), (1.1, 30, 0.2))
+CAPITALS_WEIGHT = 0.6
+
+
+class Candidates:
+    """terms: the given terms that the sample mentions, then every other content word that the corpus repeats."""
+
+    def __init__(self, sample: Sample, given: Sequence[str]) -> None:
+        self.sample = sample
+        lexicon = sample.lexicon
+        found = sample.matcher.find(given)
+        present, numbers = np.unique(found.terms, return_inverse=True)
+        self.terms = [fold(given[number]) for number in present]
+        words = np.unique(sample.ids[sample.content])
+        words = np.setdiff1d(words[lexicon.counts[words] > 1], [lexicon.index.get(term, -1) for term in self.terms])
+        self.terms += [lexicon.words[word] for word in words]
+        self.index = {term: number for number, term in enumerate(self.terms)}
+
+        of_word = np.full(len(lexicon.words), -1)
+        of_word[words] = len(present) + np.arange(len(words))
+        # (tokens,) the term that the token is part of, or -1. The longest given term wins.
+        self.of_token = of_word[sample.ids]
+        order = np.argsort(found.ends - found.starts, kind="stable")
+        sizes = (found.ends - found.starts)[order]
+        inside, owners = ranges(found.starts[order], sizes), np.repeat(numbers[order], sizes)
+        plain = np.flatnonzero(self.of_token >= 0)
+        rows, columns = np.r_[self.of_token[plain], owners], np.r_[plain, inside]
+        self.of_token[inside] = owners
+
+        self.tokens_read = np.bincount(rows, minlength=len(self.terms))
+        shares = (1 / self.tokens_read[rows]).astype(np.float32)
+        self._mean = csr_array((shares, (rows, columns)), shape=(len(self.terms), len(sample.ids)))
+        self.counts = np.r_[np.bincount(numbers), lexicon.counts[words]]
+        self.weights = np.log1p(self.counts, dtype=np.float32)
+
+    def mean(self, rows: np.ndarray) -> np.ndarray:
+        """From one row a token to one row a term."""
+        return self._mean @ rows
+
+    def grow(self, seeds: np.ndarray, barred: np.ndarray) -> np.ndarray:
+        """(terms, labels) votes, from (terms, labels) masks. Labels share a term that more than one of them wants."""
+        total = np.zeros(seeds.shape, dtype=np.float32)
+        for rows, anchor in self._views():
+            for label in range(seeds.shape[1]):
+                total[:, label] += votes(
+                    rows, self.weights, seeds=seeds[:, label], barred=barred[:, label], anchor=anchor
+                )
+        total /= len(CONTEXTS) * len(MIXES)
+        return total / np.maximum(total.sum(axis=1, keepdims=True), 1)
+
+    def _views(self) -> Iterator[tuple[np.ndarray, float]]:
+        sample = self.sample
+        states, topics, neighbours = (self.mean(rows) for rows in (sample.states, self._topics(), sample.neighbours))
+        # One mention says little about a word's usual neighbours.
+        neighbours *= (self.tokens_read / (self.tokens_read + 1))[:, None]
+        vectors = self.mean(sample.vectors[sample.ids])
+        capitals = self.mean(sample.lexicon.capital_share[sample.ids, None])
+        for topic_weight, neighbour_weight in CONTEXTS:
+            context = np.hstack([states - topic_weight * topics, neighbour_weight * neighbours])
+            context = unit(context - context.mean(axis=0))
+            for vector_weight, shrinkage, anchor in MIXES:
+                parts = [context, vector_weight * vectors, CAPITALS_WEIGHT * (capitals - capitals.mean())]
+                yield whitened(unit(np.hstack(parts, dtype=np.float32)), self.weights, shrinkage=shrinkage), anchor
+
+    def _topics(self) -> np.ndarray:
+        """(tokens, width) the mean state of the other content words in the token's passage."""
+        corpus, content = self.sample.corpus, self.sample.content[:, None].astype(np.float32)
+
+        def others(rows: np.ndarray) -> np.ndarray:
+            return np.repeat(np.add.reduceat(rows, corpus.starts), corpus.lengths, axis=0) - rows
+
+        return others(self.sample.states * content) / (others(content) + 2)

@@ -1,0 +1,1 @@
+"""Words and terms: the lexicon, its vector spaces, the filters, the term list and the answers about it."""

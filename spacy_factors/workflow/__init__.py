@@ -1,0 +1,1 @@
+"""The steps from a seeds file to a wheel, and `learn`, which runs them all."""

@@ -1,0 +1,134 @@
+"""One output folder: where each step's files lie, and which steps are up to date."""
+
+import hashlib
+import json
+import logging
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from spacy_factors import __version__
+from spacy_factors.errors import InputError
+from spacy_factors.texts.files import replacing
+from spacy_factors.workflow.seeds_file import Settings
+
+logger = logging.getLogger(__name__)
+MARKER = ".spacy-factors"
+OWNED = ["work", "model", "corpus", "terms.csv", "report.html", "scores.json", "contexts.sqlite"]
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    folder: Path
+    packages: Path
+
+    @property
+    def store(self) -> Path:
+        return self.folder / "contexts.sqlite"
+
+    @property
+    def terms(self) -> Path:
+        return self.folder / "terms.csv"
+
+    @property
+    def answers(self) -> Path:
+        return self.folder / "answers.csv"
+
+    @property
+    def corpus(self) -> Path:
+        return self.folder / "corpus"
+
+    @property
+    def model(self) -> Path:
+        return self.folder / "model"
+
+    @property
+    def report(self) -> Path:
+        return self.folder / "report.html"
+
+    @property
+    def scores(self) -> Path:
+        return self.folder / "scores.json"
+
+    def work(self, step: str) -> Path:
+        """The folder of a step that has finished."""
+        folder = self.folder / "work" / step
+        if not (folder / "stamp").exists():
+            raise InputError(f"The step {step} has not run in {self.folder}. Run it first, or run the whole workflow.")
+        return folder
+
+    def stamp(self, step: str) -> str:
+        """Stands for all that a finished step's files depend on."""
+        return (self.work(step) / "stamp").read_text()
+
+    def step(self, name: str, inputs: Any, make: Callable[[Path], None], *, outputs: Sequence[Path] = ()) -> None:
+        """Call `make` with an empty folder, unless it has finished with the same inputs and its outputs are there.
+
+        The stamp is removed first and written last, so a step that was interrupted runs again.
+        """
+        folder = self.folder / "work" / name
+        stamp = hashlib.sha256(json.dumps([__version__, inputs], default=repr).encode()).hexdigest()
+        path = folder / "stamp"
+        if path.exists() and path.read_text() == stamp and all(output.exists() for output in outputs):
+            logger.info("Skipping %s: nothing changed", name)
+            return
+        started = time.monotonic()
+        path.unlink(missing_ok=True)
+        with replacing_folder(folder) as draft:
+            make(draft)
+            (draft / "stamp").write_text(stamp)
+        logger.info("Finished %s in %.0f s", name, time.monotonic() - started)
+
+
+@contextmanager
+def open_run(settings: Settings, folder: Path, packages: Path | None = None) -> Iterator[Run]:
+    """Take the folder for one run at a time. Files of ours in a folder that is not ours are somebody else's."""
+    if folder.is_file():
+        raise InputError(f"The output {folder} is a file. Give a folder.")
+    marker = folder / MARKER
+    if not marker.exists() and (taken := [name for name in OWNED if (folder / name).exists()]):
+        raise InputError(f"{folder} already has {taken[0]}, which a run would overwrite. Choose another output folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    marker.touch()
+    lock = FileLock(folder / f"{MARKER}.lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise InputError(f"Another run is using {folder}. Wait for it, or choose another output folder.") from error
+    try:
+        yield Run(settings, folder, packages or folder / "packages")
+    finally:
+        lock.release()
+
+
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """An empty draft, which takes the place of `folder` once the block has ended without an error."""
+    draft, old = (folder.with_name(f".{folder.name}.{kind}") for kind in ("partial", "old"))
+    for leftover in (draft, old):
+        shutil.rmtree(leftover, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if folder.exists():
+            folder.rename(old)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def write_json(path: Path, value: Any) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(value, indent=1, ensure_ascii=False), encoding="utf-8")

@@ -1,0 +1,83 @@
+"""The vectors step: a row for each word of the corpus, in its own space and in any others that the user names."""
+
+import logging
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from spacy_factors.texts.corpus import Corpus
+from spacy_factors.texts.files import digest
+from spacy_factors.texts.matching import Matcher
+from spacy_factors.vocabulary.lexicon import Lexicon
+from spacy_factors.vocabulary.pretrained import load_space
+from spacy_factors.vocabulary.spaces import look_up, train_space, unit
+from spacy_factors.vocabulary.wordnet import train_poincare
+from spacy_factors.workflow.run import Run, read_json, write_json
+from spacy_factors.workflow.seeds_file import Settings
+
+logger = logging.getLogger(__name__)
+MENTIONS_OF_A_STAND_IN = 5
+
+# For a seed that the texts lack, the word of theirs that is nearest to it.
+StandIns = dict[str, str]
+
+
+def vectors(run: Run) -> None:
+    settings = run.settings
+    # Only other spaces can know a seed that the texts lack, so only then do the seeds matter here.
+    others = settings.vectors and [[identity(name) for name in settings.vectors], settings.seeds]
+
+    def make(folder: Path) -> None:
+        spaces, stand_ins = make_spaces(load_lexicon(run), settings)
+        np.savez(folder / "spaces.npz", *spaces)
+        write_json(folder / "stand_ins.json", stand_ins)
+
+    run.step("vectors", [run.stamp("collect"), settings.random_seed, others], make)
+
+
+def make_spaces(lexicon: Lexicon, settings: Settings) -> tuple[list[np.ndarray], StandIns]:
+    seeds = [seed for terms in settings.seeds.values() for seed in terms]
+    found = set(Matcher(lexicon.corpus).find(seeds).terms.tolist())
+    absent = [seed for number, seed in enumerate(seeds) if number not in found]
+    spaces, stand_ins = [], {}
+    for name in settings.vectors:
+        logger.info("Getting vectors: %s", name)
+        space = _space(name, lexicon, settings.random_seed)
+        spaces.append(look_up(space, lexicon.spellings))
+        for seed, row in zip(absent, look_up(space, absent), strict=True):
+            if row.any() and seed not in stand_ins:
+                likeness = unit(spaces[-1]) @ row * (lexicon.counts >= MENTIONS_OF_A_STAND_IN)
+                stand_ins[seed] = lexicon.spellings[likeness.argmax()]
+    logger.info("Training word2vec on the texts")
+    return [look_up(train_space(lexicon, seed=settings.random_seed), lexicon.words), *spaces], stand_ins
+
+
+def load_lexicon(run: Run) -> Lexicon:
+    return Lexicon(Corpus.load(run.work("collect") / "corpus.npz"))
+
+
+def load_spaces(run: Run) -> list[np.ndarray]:
+    with np.load(run.work("vectors") / "spaces.npz") as spaces:
+        return list(spaces.values())
+
+
+def load_stand_ins(run: Run) -> StandIns:
+    return read_json(run.work("vectors") / "stand_ins.json")
+
+
+def identity(name: str) -> str:
+    """Changes when the file, folder or installed package of this name does."""
+    if Path(name).exists():
+        return digest(Path(name))
+    try:
+        return f"{name} {version(name)}"
+    except PackageNotFoundError:
+        return name
+
+
+def _space(name: str, lexicon: Lexicon, seed: int) -> KeyedVectors:
+    if name.lower() == "fasttext":
+        return train_space(lexicon, seed=seed, subwords=True)
+    return train_poincare(lexicon, seed=seed) if name.lower() == "wordnet" else load_space(name)
