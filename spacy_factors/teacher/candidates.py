@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_factors.tagging.ragged import ranges
-from spacy_factors.teacher.growth import votes, whitened
+from spacy_factors.teacher.growth import Space
 from spacy_factors.teacher.sample import Sample
 from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.spaces import unit
@@ -54,18 +54,16 @@ class Candidates:
         """From one row a token to one row a term."""
         return self._mean @ rows
 
-    def grow(self, seeds: np.ndarray, barred: np.ndarray) -> np.ndarray:
+    def grow(self, seeds: np.ndarray, rivals: np.ndarray) -> np.ndarray:
         """(terms, labels) votes, from (terms, labels) masks. Labels share a term that more than one of them wants."""
         total = np.zeros(seeds.shape, dtype=np.float32)
-        for rows, anchor in self._views():
+        for space in self._spaces():
             for label in range(seeds.shape[1]):
-                total[:, label] += votes(
-                    rows, self.weights, seeds=seeds[:, label], barred=barred[:, label], anchor=anchor
-                )
+                total[:, label] += space.votes(seeds[:, label], rivals[:, label])
         total /= len(CONTEXTS) * len(MIXES)
         return total / np.maximum(total.sum(axis=1, keepdims=True), 1)
 
-    def _views(self) -> Iterator[tuple[np.ndarray, float]]:
+    def _spaces(self) -> Iterator[Space]:
         sample = self.sample
         states, topics, neighbours = (self.mean(rows) for rows in (sample.states, self._topics(), sample.neighbours))
         # One mention says little about a word's usual neighbours.
@@ -77,7 +75,7 @@ class Candidates:
             context = unit(context - context.mean(axis=0))
             for vector_weight, shrinkage, anchor in MIXES:
                 parts = [context, vector_weight * vectors, CAPITALS_WEIGHT * (capitals - capitals.mean())]
-                yield whitened(unit(np.hstack(parts, dtype=np.float32)), self.weights, shrinkage=shrinkage), anchor
+                yield Space(unit(np.hstack(parts, dtype=np.float32)), self.weights, shrinkage=shrinkage, anchor=anchor)
 
     def _topics(self) -> np.ndarray:
         """(tokens, width) the mean state of the other content words in the token's passage."""

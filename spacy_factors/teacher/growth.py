@@ -1,7 +1,7 @@
 """Growing a label's seeds into its class, and deciding where the class ends without any labels.
 
 Each step points a linear discriminant from the average term at the members so far, and admits the best quarter more.
-The step's *cohesion* is its last member's score over the members' mean score. It falls as the class runs out, and
+The step's *cohesion* is its last member's score over the members' mean score, both measured from the others'. It falls as the class runs out, and
 rises again once growth has spilt into the next class.
 """
 
@@ -14,10 +14,13 @@ from spacy_factors.teacher.linear import principal_axes
 
 FIRST_SIZE, RATE, MOST_MEMBERS = 4, 1.25, 6000
 # Each of these cohesions gives one opinion on where the class ends. They agree when its edge is sharp.
-CUTS = (0.64, 0.70, 0.75, 0.79)
-# Among few members cohesion is noisy, so only a deeper fall ends growth there.
-SETTLED_SIZE, EARLY_FLOOR = 130, 0.5
-VALLEY, RISE = 0.78, 0.08
+CUTS = (0.65, 0.71, 0.76, 0.8)
+# Cohesion that has been below VALLEY and risen by RISE has crossed an edge.
+VALLEY, EARLY_VALLEY, RISE = 0.79, 0.74, 0.08
+# Seeds that are not ALIKE first grow into one corner of their class, so an edge before this size is not the class's.
+ALIKE, SETTLED_SIZE, EARLY_FLOOR = 0.35, 130, 0.5
+# Growth also ends once this share of the best terms resembles a rival more than it does any seed.
+CONTESTED, NEIGHBOURHOOD = 0.3, 10
 
 
 class Step(NamedTuple):
@@ -25,56 +28,75 @@ class Step(NamedTuple):
     cohesion: float
 
 
-def whitened(rows: np.ndarray, weights: np.ndarray, *, shrinkage: float) -> np.ndarray:
-    """Rows whose dot products are a discriminant's scores. The more shrinkage, the more the broad axes count."""
-    share = weights / weights.sum()
-    rows = rows - share @ rows
-    variances, axes = principal_axes(rows * np.sqrt(share * len(rows))[:, None])
-    return rows @ (axes / np.sqrt(variances + shrinkage * variances.mean() + 1e-12))
+class Space:
+    """Terms as rows whose dot products are a discriminant's scores.
 
-
-def votes(rows: np.ndarray, weights: np.ndarray, *, seeds: np.ndarray, barred: np.ndarray, anchor: float) -> np.ndarray:
-    """(terms,) the share of the cuts that put each term in the class.
-
-    seeds, barred: (terms,) the terms that are always members, and those that never are.
-    anchor:        the seeds' share in the direction of growth.
+    shrinkage: the more, the more the broad axes count. anchor: the seeds' share in the direction of growth.
     """
-    path = _until_the_edge(_steps(rows, weights, seeds, barred, anchor))
-    ends = [next((step.members for step in reversed(path) if step.cohesion >= cut), seeds) for cut in CUTS]
-    return np.mean(ends, axis=0)
+
+    def __init__(self, rows: np.ndarray, weights: np.ndarray, *, shrinkage: float, anchor: float) -> None:
+        share = weights / weights.sum()
+        rows = rows - share @ rows
+        variances, axes = principal_axes(rows * np.sqrt(share * len(rows))[:, None])
+        self.rows = rows @ (axes / np.sqrt(variances + shrinkage * variances.mean() + 1e-12))
+        self.lengths = np.linalg.norm(self.rows, axis=1) + 1e-9
+        self.weights, self.anchor = weights, anchor
+
+    def votes(self, seeds: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+        """(terms,) the share of the cuts that put each term in the class, from masks of its seeds and of non-members."""
+        directions = self.rows[seeds] / self.lengths[seeds, None]
+        likeness = (directions @ directions.T)[np.triu_indices(len(directions), 1)]
+        settled_size = 0 if len(likeness) and likeness.mean() > ALIKE else SETTLED_SIZE
+        path = _until_the_edge(self._steps(seeds, rivals), settled_size)
+        return np.mean([next((s.members for s in reversed(path) if s.cohesion >= cut), seeds) for cut in CUTS], axis=0)
+
+    def _steps(self, seeds: np.ndarray, rivals: np.ndarray) -> Iterator[Step]:
+        rows, free = self.rows, np.flatnonzero(~seeds & ~rivals)
+        contested = self._nearness(rivals) > self._nearness(seeds)
+        scores = from_seeds = rows @ rows[seeds].mean(axis=0)
+        size = float(FIRST_SIZE)
+        while size <= min(MOST_MEMBERS, len(free) / 2):
+            ranking = ((1 - self.anchor) * scores + self.anchor * from_seeds)[free]
+            best = free[np.argpartition(-ranking, int(size))[: int(size)]]
+            lost = contested[best]
+            if lost.mean() > CONTESTED and size > 2 * FIRST_SIZE:
+                return
+            members = seeds.copy()
+            members[best[~lost]] = True
+            share = self.weights[members] / self.weights[members].sum()
+            scores = rows @ (share @ rows[members])
+            # A member's likeness to itself would make a small class look tighter than it is.
+            fair = scores.copy()
+            fair[members] = (scores[members] - share * self.lengths[members] ** 2) / np.maximum(1 - share, 1e-9)
+            rank = seeds.sum() + len(best)
+            others = np.average(scores[~members], weights=self.weights[~members])
+            last, mean = np.partition(fair, -rank)[-rank] - others, share @ fair[members] - others
+            yield Step(members, float(last / max(mean, 1e-9)))
+            size *= RATE
+
+    def _nearness(self, examples: np.ndarray) -> np.ndarray:
+        """(terms,) the likeness to the nearest example, each example smoothed with the terms nearest to it."""
+        best = np.full(len(self.rows), -np.inf)
+        for row in self.rows[examples]:
+            centre = self.rows[np.argsort(-(self.rows @ row) / self.lengths)[:NEIGHBOURHOOD]].mean(axis=0)
+            best = np.maximum(best, self.rows @ centre / np.linalg.norm(centre))
+        return best
 
 
-def _steps(
-    rows: np.ndarray, weights: np.ndarray, seeds: np.ndarray, barred: np.ndarray, anchor: float
-) -> Iterator[Step]:
-    from_seeds = rows @ rows[seeds].mean(axis=0)
-    lengths = np.einsum("ij,ij->i", rows, rows)
-    free = np.flatnonzero(~seeds & ~barred)
-    scores, size = from_seeds, float(FIRST_SIZE)
-    while size <= min(MOST_MEMBERS, len(free) / 2):
-        ranking = ((1 - anchor) * scores + anchor * from_seeds)[free]
-        members = seeds.copy()
-        members[free[np.argpartition(-ranking, int(size))[: int(size)]]] = True
-        share = weights[members] / weights[members].sum()
-        scores = rows @ (share @ rows[members])
-        # A member's likeness to itself would make a small class look tighter than it is.
-        fair = scores.copy()
-        fair[members] = (scores[members] - share * lengths[members]) / (1 - share)
-        last = np.partition(fair, -members.sum())[-members.sum()]
-        yield Step(members, float(last / max(share @ fair[members], 1e-9)))
-        size *= RATE
-
-
-def _until_the_edge(steps: Iterator[Step]) -> list[Step]:
+def _until_the_edge(steps: Iterator[Step], settled_size: int) -> list[Step]:
     path: list[Step] = []
     lowest = None
     for step in steps:
         path.append(step)
-        settled = step.members.sum() >= SETTLED_SIZE
+        settled = step.members.sum() >= settled_size
         if step.cohesion < (CUTS[0] if settled else EARLY_FLOOR):
             break
+        if len(path) > 1 and path[-2].members.sum() < SETTLED_SIZE <= step.members.sum():
+            lowest = None
         if settled and (lowest is None or step.cohesion < path[lowest].cohesion):
             lowest = len(path) - 1
-        if lowest is not None and path[lowest].cohesion < min(VALLEY, step.cohesion - RISE):
-            return path[: lowest + 1]
+        if lowest is not None:
+            depth = VALLEY if path[lowest].members.sum() >= SETTLED_SIZE else EARLY_VALLEY
+            if path[lowest].cohesion < min(depth, step.cohesion - RISE):
+                return path[: lowest + 1]
     return path

@@ -10,15 +10,13 @@ PASSAGES_PER_KNOWN_TERM = 50
 ROUNDS = 50
 
 
-def choose_passages(
-    lexicon: Lexicon, *, content: np.ndarray, nearness: np.ndarray, known: Mentions, seed: int
-) -> np.ndarray:
+def choose_passages(lexicon: Lexicon, *, content: np.ndarray, nearness: np.ndarray, known: Mentions) -> np.ndarray:
     """The passages, in order: some for each known term, then greedily those that show the most of words not yet seen.
 
     content:  (words,) whether the word could be part of a term.
     nearness: (words,) how like a seed the word is. The nearer it is, the more of its mentions are wanted.
     """
-    corpus, random = lexicon.corpus, np.random.default_rng(seed)
+    corpus, random = lexicon.corpus, np.random.default_rng(0)
     # The encoder adds a mark at each end.
     costs = corpus.lengths + 2
     if costs.sum() <= SAMPLE_TOKENS:

@@ -23,12 +23,12 @@ class _Passages:
         return (self._words[start:end].tolist() for start, end in zip(*self._bounds, strict=True))
 
 
-def train_space(lexicon: Lexicon, *, seed: int, subwords: bool = False) -> KeyedVectors:
+def train_space(lexicon: Lexicon, *, subwords: bool = False) -> KeyedVectors:
     """word2vec, or fastText with `subwords`. The window is narrow, so that neighbours share a type and not a topic."""
     passes = int(np.clip(TOKENS_READ // len(lexicon.ids), FEWEST_PASSES, MOST_PASSES))
     # Several workers would make the result depend on their timing.
     settings = {"vector_size": 100, "window": 3, "min_count": 2, "negative": 8, "sample": 3e-4, "alpha": 0.04}
-    settings |= {"epochs": passes, "workers": 1, "seed": seed}
+    settings |= {"epochs": passes, "workers": 1, "seed": 0}
     if subwords:
         return FastText(_Passages(lexicon), min_n=4, max_n=5, bucket=200_000, **settings).wv
     return Word2Vec(_Passages(lexicon), **settings).wv

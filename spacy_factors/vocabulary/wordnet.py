@@ -23,7 +23,7 @@ def load_wordnet() -> Any:
     return wordnet
 
 
-def train_poincare(lexicon: Lexicon, *, seed: int) -> KeyedVectors:
+def train_poincare(lexicon: Lexicon) -> KeyedVectors:
     """Each word gets the point of its first noun sense. Only the senses of the corpus and their ancestors are trained."""
     wordnet = load_wordnet()
     commonest = (lexicon.words[number] for number in np.argsort(-lexicon.counts, kind="stable")[:MOST_WORDS])
@@ -34,7 +34,7 @@ def train_poincare(lexicon: Lexicon, *, seed: int) -> KeyedVectors:
     if len(set(senses.values())) < 10 * NEGATIVES:
         raise InputError("Too few of the text's words are English nouns. Remove wordnet from the vectors.")
     model = PoincareModel(
-        [pair for pair in relations if pair[0] != pair[1]], size=WIDTH, negative=NEGATIVES, seed=seed, burn_in=2
+        [pair for pair in relations if pair[0] != pair[1]], size=WIDTH, negative=NEGATIVES, seed=0, burn_in=2
     )
     model.train(epochs=PASSES, batch_size=50)
     words = [word for word, sense in senses.items() if sense.name() in model.kv]

@@ -15,7 +15,7 @@ from spacy_factors.workflow.evaluate import evaluate
 from spacy_factors.workflow.expand import expand
 from spacy_factors.workflow.package import package, wheel_path
 from spacy_factors.workflow.read import read
-from spacy_factors.workflow.run import Run, open_run, read_json
+from spacy_factors.workflow.run import Location, Run, open_run, read_json
 from spacy_factors.workflow.seeds_file import Settings, read_settings
 from spacy_factors.workflow.train import train
 from spacy_factors.workflow.vectors import vectors
@@ -23,8 +23,6 @@ from spacy_factors.workflow.vectors import vectors
 STEPS: dict[str, Callable[[Run], None]] = {
     step.__name__: step for step in (collect, vectors, read, expand, annotate, train, evaluate, package)
 }
-
-Location = str | PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,7 @@ def read_sample(
         known += terms
     nearness = (vectors @ np.transpose(centres)).max(axis=1)
     mentions = matcher.find(list(dict.fromkeys(map(fold, known))))
-    passages = choose_passages(lexicon, content=content, nearness=nearness, known=mentions, seed=settings.random_seed)
+    passages = choose_passages(lexicon, content=content, nearness=nearness, known=mentions)
 
     chosen, ids = lexicon.corpus.select(passages), lexicon.ids[lexicon.corpus.positions(passages)]
     if settings.tagger:

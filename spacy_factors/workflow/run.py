@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,13 @@ from filelock import FileLock, Timeout
 from spacy_factors import __version__
 from spacy_factors.errors import InputError
 from spacy_factors.texts.files import replacing
-from spacy_factors.workflow.seeds_file import Settings
+from spacy_factors.workflow.seeds_file import Settings, read_settings
 
 logger = logging.getLogger(__name__)
 MARKER = ".spacy-factors"
 OWNED = ["work", "model", "corpus", "terms.csv", "report.html", "scores.json", "contexts.sqlite"]
+
+Location = str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,14 @@ def open_run(settings: Settings, folder: Path, packages: Path | None = None) -> 
         yield Run(settings, folder, packages or folder / "packages")
     finally:
         lock.release()
+
+
+def saved_settings(folder: Path) -> Settings:
+    """The settings that the folder's term list was made with."""
+    path = folder / "work" / "expand" / "seeds.yml"
+    if not path.exists():
+        raise InputError(f"{folder} has no term list. Give the output folder of `spacy-factors learn`.")
+    return read_settings(path)
 
 
 @contextmanager

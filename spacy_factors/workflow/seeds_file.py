@@ -76,6 +76,14 @@ def read_settings(path: Path) -> Settings:
         raise InputError(f"In {path}: {error}") from error
 
 
+def write_teaching_settings(path: Path, settings: Settings) -> None:
+    """Write a seeds file with the keys that the teacher needs once it has read its sample."""
+    labels = {name: {"seeds": label.seeds, "not": label.counter_examples} for name, label in settings.labels.items()}
+    files = {key: str(file.resolve()) for key in ("gold", "labelled") if (file := getattr(settings, key))}
+    document = {"language": settings.language, "labels": labels, "random_seed": settings.random_seed, **files}
+    path.write_text(yaml.safe_dump(document, allow_unicode=True, sort_keys=False), encoding="utf-8")
+
+
 def _settings(document: Any, folder: Path) -> Settings:
     fields = _fields(document, ["format", *Settings.__dataclass_fields__], "the file")
     if _number(fields, "format", FORMAT_VERSION) > FORMAT_VERSION:

@@ -34,7 +34,7 @@ def vectors(run: Run) -> None:
         np.savez(folder / "spaces.npz", *spaces)
         write_json(folder / "stand_ins.json", stand_ins)
 
-    run.step("vectors", [run.stamp("collect"), settings.random_seed, others], make)
+    run.step("vectors", [run.stamp("collect"), others], make)
 
 
 def make_spaces(lexicon: Lexicon, settings: Settings) -> tuple[list[np.ndarray], StandIns]:
@@ -44,14 +44,14 @@ def make_spaces(lexicon: Lexicon, settings: Settings) -> tuple[list[np.ndarray],
     spaces, stand_ins = [], {}
     for name in settings.vectors:
         logger.info("Getting vectors: %s", name)
-        space = _space(name, lexicon, settings.random_seed)
+        space = _space(name, lexicon)
         spaces.append(look_up(space, lexicon.spellings))
         for seed, row in zip(absent, look_up(space, absent), strict=True):
             if row.any() and seed not in stand_ins:
                 likeness = unit(spaces[-1]) @ row * (lexicon.counts >= MENTIONS_OF_A_STAND_IN)
                 stand_ins[seed] = lexicon.spellings[likeness.argmax()]
     logger.info("Training word2vec on the texts")
-    return [look_up(train_space(lexicon, seed=settings.random_seed), lexicon.words), *spaces], stand_ins
+    return [look_up(train_space(lexicon), lexicon.words), *spaces], stand_ins
 
 
 def load_lexicon(run: Run) -> Lexicon:
@@ -77,7 +77,7 @@ def identity(name: str) -> str:
         return name
 
 
-def _space(name: str, lexicon: Lexicon, seed: int) -> KeyedVectors:
+def _space(name: str, lexicon: Lexicon) -> KeyedVectors:
     if name.lower() == "fasttext":
-        return train_space(lexicon, seed=seed, subwords=True)
-    return train_poincare(lexicon, seed=seed) if name.lower() == "wordnet" else load_space(name)
+        return train_space(lexicon, subwords=True)
+    return train_poincare(lexicon) if name.lower() == "wordnet" else load_space(name)

@@ -1,0 +1,54 @@
+"""What a learnt model is compared with: term lists used as matchers."""
+
+from pathlib import Path
+
+import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.matcher import PhraseMatcher
+from spacy.tokens import Doc
+from spacy.util import filter_spans
+
+from spacy_factors.evaluation.scores import Score, score
+from spacy_factors.texts.gold import GoldText
+from spacy_factors.vocabulary.pretrained import load_space
+from spacy_factors.vocabulary.spaces import look_up, unit
+from spacy_factors.workflow.run import Run, saved_settings
+from spacy_factors.workflow.vectors import load_lexicon, load_spaces
+
+NEIGHBOURS = [0, 30, 100, 300, 1000, 3000]
+
+
+class ListMatcher:
+    """Scores term lists on one set of texts, by longest match in any letter case."""
+
+    def __init__(self, language: str, gold: list[GoldText]) -> None:
+        self.nlp: Language = spacy.blank(language)
+        self.gold = gold
+        self.docs: list[Doc] = list(self.nlp.pipe(text.text for text in gold))
+
+    def score(self, terms: dict[str, list[str]]) -> Score:
+        matcher = PhraseMatcher(self.nlp.vocab, attr="LOWER")
+        for label, phrases in terms.items():
+            matcher.add(label, list(self.nlp.tokenizer.pipe(phrases)))
+        spans = (filter_spans(matcher(doc, as_spans=True)) for doc in self.docs)
+        return score(self.gold, [[(s.start_char, s.end_char, s.label_) for s in found] for found in spans])
+
+
+def fastent(output: Path, matcher: ListMatcher, pretrained: str | None) -> float:
+    """The Fastent recipe's best F1: the seeds and their nearest words, with the space and the number of words chosen
+    on the very texts that it is scored on."""
+    run = Run(saved_settings(output), output, output)
+    lexicon, seeds = load_lexicon(run), run.settings.seeds
+    spaces = [load_spaces(run)[0]]
+    if pretrained and run.settings.language == "en":
+        spaces.append(look_up(load_space(pretrained), lexicon.spellings))
+    best = 0.0
+    for rows in map(unit, spaces):
+        ranked = {}
+        for label, terms in seeds.items():
+            words = [lexicon.index[word] for term in terms for word in term.lower().split() if word in lexicon.index]
+            ranked[label] = [lexicon.words[word] for word in np.argsort(-(rows @ rows[words].mean(axis=0)))]
+        for count in NEIGHBOURS:
+            best = max(best, matcher.score({label: seeds[label] + ranked[label][:count] for label in seeds}).f1)
+    return best
