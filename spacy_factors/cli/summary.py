@@ -35,11 +35,15 @@ def print_summary(learnt: Learnt) -> None:
     print(f'Load it with:\n  spacy.load("{learnt.wheel.name.partition("-")[0]}")')
 
 
+def printable(text: str) -> str:
+    """Collected text without the control characters that a terminal would obey."""
+    return "".join(character for character in text if character.isprintable())
+
+
 def _show(heading: str | None, text: str) -> None:
     if heading:
         print(heading)
-    printable = "".join(character for character in text if character.isprintable())
-    print(textwrap.fill(printable, 110, initial_indent="  ", subsequent_indent="  " if heading else "    "))
+    print(textwrap.fill(printable(text), 110, initial_indent="  ", subsequent_indent="  " if heading else "    "))
 
 
 def _own_source() -> list[str]:

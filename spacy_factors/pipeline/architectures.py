@@ -37,6 +37,8 @@ def build_factored_embed(width: int | None = 96, factors: dict[str, Any] | None 
 
 def build_dilated_cnn(dilations: list[int], repeats: int = 2) -> Model:
     """The iterated dilated CNN, as wide as its input."""
+    if not dilations:
+        raise ConfigError("The setting dilations is empty. Give one for each convolution, such as [1, 2].")
     block = IteratedBlock([DilatedConvolution(dilation=dilation) for dilation in dilations], repeats=repeats)
     # The margin covers all that a token can see, so the windows change no result.
     return Windows(block, size=1024, margin=repeats * sum(dilations), batch_tokens=1024)

@@ -8,9 +8,15 @@ from thinc.api import Model
 
 from spacy_factors.pipeline.recognizer import EntityRecognizer
 
-ENCODERS: dict[str, dict[str, Any]] = {
-    "idcnn_ner": {"@architectures": "spacy-factors.DilatedCNN.v1", "dilations": [1, 2], "repeats": 2},
-    "factored_ner": {"@architectures": "spacy-factors.BiLSTM.v1", "hidden": 100, "window": 64, "margin": 8},
+MODELS: dict[str, dict[str, Any]] = {
+    "idcnn_ner": {
+        "encoder": {"@architectures": "spacy-factors.DilatedCNN.v1", "dilations": [1, 2], "repeats": 2},
+        "head": "softmax",
+    },
+    "factored_ner": {
+        "encoder": {"@architectures": "spacy-factors.BiLSTM.v1", "hidden": 100, "window": 64, "margin": 8},
+        "head": "crf",
+    },
 }
 
 
@@ -20,7 +26,7 @@ def make_recognizer(
     return EntityRecognizer(nlp.vocab, model, name, overwrite=overwrite, scorer=scorer)
 
 
-for _factory, _encoder in ENCODERS.items():
+for _factory, _model in MODELS.items():
     Language.factory(
         _factory,
         func=make_recognizer,
@@ -29,9 +35,8 @@ for _factory, _encoder in ENCODERS.items():
             "model": {
                 "@architectures": "spacy-factors.EntityTagger.v1",
                 "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 96, "factors": None},
-                "encoder": _encoder,
-                "head": "softmax",
                 "pool_width": 64,
+                **_model,
             },
             "overwrite": False,
             "scorer": {"@scorers": "spacy.ner_scorer.v1"},

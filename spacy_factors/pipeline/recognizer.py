@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import srsly
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -127,6 +128,14 @@ class EntityRecognizer(TrainablePipe):
         examples = list(examples)
         return {**super().score(examples, **kwargs), **own_scores(examples, name=self.name, labels=self.labels)}
 
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "EntityRecognizer":
+        _check_format(srsly.read_json(Path(path) / "cfg"))
+        return super().from_disk(path, exclude=exclude)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "EntityRecognizer":
+        _check_format(srsly.json_loads(srsly.msgpack_loads(bytes_data).get("cfg", "{}")))
+        return super().from_bytes(bytes_data, exclude=exclude)
+
     def _on_cpu(self, scores: TagScores) -> TagScores:
         to_numpy = self.model.ops.to_numpy
         transitions = None if scores.transitions is None else to_numpy(scores.transitions)
@@ -138,3 +147,8 @@ class EntityRecognizer(TrainablePipe):
         if name not in factors:
             raise ConfigError(f"factor_files names {name!r}, but the factors that take a file are {sorted(factors)}.")
         factors[name].attrs["load"](factors[name], path)
+
+
+def _check_format(cfg: dict[str, Any]) -> None:
+    if cfg.get("format", FORMAT_VERSION) > FORMAT_VERSION:
+        raise ConfigError(f"The model has format {cfg['format']}. Upgrade spacy-factors to load it.")

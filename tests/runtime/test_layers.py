@@ -1,0 +1,128 @@
+"""Every layer's gradient against finite differences, and the encoders against plain loops."""
+
+import numpy as np
+import pytest
+import spacy
+from spacy.training import Example
+from thinc.api import set_dropout_rate
+
+from spacy_factors.layers.dense import initialize_sized
+from spacy_factors.layers.dilated_convolution import DilatedConvolution
+from spacy_factors.layers.iterated_block import IteratedBlock
+from spacy_factors.layers.lstm import BiLSTM
+from spacy_factors.layers.types import Sequences
+from spacy_factors.layers.windows import Windows
+from tests.gradients import check_gradient, check_parameters, randomize
+from tests.runtime.helpers import FACTORIES, attribute_factor
+
+LENGTHS = np.array([5, 0, 1, 14, 2])
+
+
+def cnn():
+    return IteratedBlock([DilatedConvolution(dilation=1), DilatedConvolution(dilation=3)], repeats=2)
+
+
+def lstm():
+    return BiLSTM(hidden=3)
+
+
+def windowed_lstm():
+    return Windows(lstm(), size=4, margin=2, batch_tokens=8)
+
+
+def windowed_cnn():
+    return Windows(cnn(), size=3, margin=8, batch_tokens=8)
+
+
+ENCODERS = [cnn, lstm, windowed_cnn, windowed_lstm]
+
+
+def ready(build, rng):
+    model = build()
+    initialize_sized(model, nI=4)
+    randomize(model, rng)
+    return model, rng.normal(size=(LENGTHS.sum(), 4))
+
+
+@pytest.mark.parametrize("build", ENCODERS)
+def test_encoder_gradients(build, rng):
+    model, X = ready(build, rng)
+    outputs, backprop = model.begin_update(Sequences(X, LENGTHS))
+    directions = [rng.normal(size=output.shape) for output in outputs]
+
+    def loss():
+        return np.sum(np.multiply(model.begin_update(Sequences(X, LENGTHS))[0], directions))
+
+    check_gradient(loss, X, backprop([direction.copy() for direction in directions]), samples=40)
+    check_parameters(model, loss)
+
+
+@pytest.mark.parametrize("build", ENCODERS)
+def test_nothing_leaks_between_texts(build, rng):
+    model, X = ready(build, rng)
+    texts = [text for text in np.split(X, np.cumsum(LENGTHS)) if len(text)]
+    alone = [model.predict(Sequences(text, np.array([len(text)])))[0] for text in texts]
+    np.testing.assert_allclose(model.predict(Sequences(X, LENGTHS))[0], np.vstack(alone), atol=1e-12)
+
+
+def test_cnn_shares_weights_and_gives_every_repeats_states(rng):
+    model, X = ready(cnn, rng)
+    expected, states = [], X
+    for _ in range(2):
+        for layer, d in zip(model.layers, [1, 3], strict=True):
+            W, b = (layer.layers[0].get_param(name) for name in "Wb")
+            padded = np.pad(states, [(d, d), (0, 0)])
+            states = states + [np.maximum(padded[[t, t + d, t + 2 * d]].ravel() @ W + b, 0) for t in range(len(X))]
+        expected.append(states)
+    np.testing.assert_allclose(model.begin_update(Sequences(X, np.array([len(X)])))[0], expected)
+
+
+def test_windows_do_not_change_the_cnn(rng):
+    model, X = ready(windowed_cnn, rng)
+    np.testing.assert_allclose(model.predict(Sequences(X, LENGTHS)), model.layers[0].predict(Sequences(X, LENGTHS)))
+
+
+def test_lstm_follows_the_papers_equations(rng):
+    model, X = ready(lstm, rng)
+    Wx, Wh, b, peepholes = (model.get_param(name) for name in ("Wx", "Wh", "b", "peepholes"))
+
+    def run(rows, side):
+        h = c = np.zeros(3)
+        for x in rows:
+            i, g, o = x @ Wx[:, side] + h @ Wh[:, side] + b[:, side, 0]
+            i = 1 / (1 + np.exp(-i - peepholes[0, side, 0] * c))
+            c = (1 - i) * c + i * np.tanh(g)
+            h = np.tanh(c) / (1 + np.exp(-o - peepholes[1, side, 0] * c))
+            yield h
+
+    expected = np.hstack([list(run(X, 0)), list(run(X[::-1], 1))[::-1]])
+    np.testing.assert_allclose(model.predict(Sequences(X, np.array([len(X)])))[0], expected)
+
+
+@pytest.mark.parametrize("width", [6, None])
+@pytest.mark.parametrize("head", ["softmax", "crf"])
+@pytest.mark.parametrize("factory", FACTORIES)
+def test_whole_model_gradients_with_dropout(factory, head, width, rng):
+    nlp = spacy.blank("en")
+    nlp.vocab.set_vector("heroin", rng.normal(size=5).astype("float32"))
+    factors = {
+        "word": {**attribute_factor("LOWER"), "width": 3, "rows": 20, "forget": 0.3},
+        "letters": {"@layers": "spacy-factors.CharacterFactor.v1", "width": 4, "character_width": 2},
+        "vectors": {"@layers": "spacy-factors.VectorsFactor.v1"},
+    }
+    settings = {"tok2vec": {"factors": factors, "width": width}, "head": head, "pool_width": 5}
+    pipe = nlp.add_pipe(factory, config={"model": settings})
+    tags = {"Black  tar and heroin or tar": ["B-A", "I-A", "L-A", "O", "U-B", None, "O"], "": [], "Heroin": ["U-B"]}
+    examples = [Example.from_dict(nlp.make_doc(text), {"entities": gold}) for text, gold in tags.items()]
+    nlp.initialize(lambda: examples)
+    randomize(pipe.model, rng)
+    set_dropout_rate(pipe.model, 0.2)
+
+    def run():
+        np.random.seed(1)
+        scores, backprop = pipe.model.begin_update([example.predicted for example in examples])
+        return *pipe.get_loss(examples, scores), backprop
+
+    _, d_scores, backprop = run()
+    backprop(d_scores)
+    check_parameters(pipe.model, lambda: run()[0])
