@@ -6,7 +6,7 @@ STEP = 1e-6
 
 
 def check_gradient(loss, array, gradient, samples=12):
-    """`loss` reads `array`, which is changed in place. The largest entries of `gradient` and random ones are checked."""
+    """`loss` reads `array`, which is changed in place. The gradient's largest entries and random ones are checked."""
     assert gradient.shape == array.shape
     assert np.abs(gradient).max() > 1e-8, "a gradient of zeros would check nothing"
     largest = np.argsort(-np.abs(gradient), axis=None)[:samples]

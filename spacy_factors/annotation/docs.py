@@ -14,8 +14,8 @@ def annotated_docs(
     vocab: Vocab, corpus: Corpus, spans: Spans, unknown: np.ndarray, labels: Sequence[str]
 ) -> Iterator[Doc]:
     """One Doc for each passage. The spans are in order, and none crosses a passage's end or covers an unknown token."""
-    firsts = np.searchsorted(spans.starts, np.r_[corpus.starts, len(corpus.tokens)]).tolist()
-    rows = np.column_stack(spans).tolist()
+    firsts = np.searchsorted(spans.starts, np.append(corpus.starts, len(corpus.tokens)))
+    rows = list(zip(*(column.tolist() for column in spans), strict=True))
     for number, (start, length) in enumerate(zip(corpus.starts.tolist(), corpus.lengths.tolist(), strict=True)):
         end = start + length
         doc = Doc(vocab, words=corpus.words(start, end), spaces=[*corpus.spaced[start : end - 1].tolist(), False])

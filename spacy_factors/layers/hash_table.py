@@ -1,7 +1,7 @@
 """A trainable table for an open set of keys."""
 
 import numpy as np
-from thinc.api import Model
+from thinc.api import Model, uniform_init
 
 from spacy_factors.errors import ConfigError, require_positive
 from spacy_factors.layers.types import Backprop, Floats
@@ -43,7 +43,7 @@ def forward(model: Model, keys: np.ndarray, is_train: bool) -> tuple[Floats, Bac
 
 def init(model: Model, X: object = None, Y: object = None) -> None:
     shape = (model.get_dim("nV"), model.get_dim("nO"))
-    model.set_param("E", model.ops.asarray2f(np.random.uniform(-0.05, 0.05, shape)))
+    model.set_param("E", uniform_init(model.ops, shape, lo=-0.05, hi=0.05))
     model.attrs["seen"] = np.zeros_like(model.attrs["seen"])
 
 

@@ -16,7 +16,7 @@ def Head(*, kind: str) -> Model[list[Floats], TagScores]:
     """Score each of the (tokens, nI) arrays with one shared affine map. A CRF adds (nO, nO) transition scores."""
     if kind not in ("softmax", "crf"):
         raise ConfigError(f'The setting head is {kind!r}. Set it to "softmax" or "crf".')
-    params = {"transitions": None} if kind == "crf" else {}
+    params: dict[str, Floats] = {"transitions": None} if kind == "crf" else {}
     return Model(kind, forward, init=init, layers=[Dense()], dims={"nI": None, "nO": None}, params=params)
 
 

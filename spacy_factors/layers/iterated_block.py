@@ -16,7 +16,7 @@ def IteratedBlock(block: Sequence[Model[Sequences, Floats]], *, repeats: int) ->
     the last.
     """
     require_positive(repeats=repeats)
-    dims = {"nI": None, "nO": None}
+    dims: dict[str, int | None] = {"nI": None, "nO": None}
     return Model("iterated_block", forward, init=init, layers=block, dims=dims, attrs={"repeats": repeats})
 
 

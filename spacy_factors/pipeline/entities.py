@@ -58,7 +58,7 @@ def write_entities(docs: Sequence[Doc], found: Sequence[Entities], labels: Seque
             doc.set_ents(spans)
         elif overwrite:
             # `set_ents` would leave the old entities' ids on their tokens.
-            doc.from_array(["ENT_ID", "ENT_KB_ID"], np.zeros((len(doc), 2), dtype=np.uint64))
+            doc.from_array(["ENT_ID", "ENT_KB_ID"], np.zeros((len(doc), 2), dtype=np.uint64))  # type: ignore[arg-type]
             doc.set_ents(spans)
         else:
             _add_entities(doc, spans)

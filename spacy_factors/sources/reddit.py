@@ -81,6 +81,9 @@ class RedditSource:
         raise SourceError("Reddit keeps refusing for its rate limit. Run again later: finished searches are kept.")
 
     def _explain(self, error: Exception) -> str:
+        # praw raises a KeyError of its own while it handles a 400 that has no reason.
+        if isinstance(error.__context__, prawcore.BadRequest):
+            error = error.__context__
         status = error.response.status_code if isinstance(error, prawcore.ResponseException) else None
         if status == 401 or isinstance(error, prawcore.OAuthException | KeyError):
             return f"Reddit refused the credentials. {CREDENTIALS}."

@@ -58,7 +58,8 @@ class SQLiteStore:
     def texts(self, requests: Collection[Request]) -> Iterator[str]:
         """The requests' distinct texts, in an order that does not depend on when they came."""
         query = f"""SELECT text FROM contexts WHERE EXISTS
-            (SELECT 1 FROM origins WHERE context = contexts.id AND request IN ({self._ids(requests)})) ORDER BY digest"""
+            (SELECT 1 FROM origins WHERE context = contexts.id AND request IN ({self._ids(requests)}))
+            ORDER BY digest"""
         return (text for (text,) in self._db.execute(query))
 
     def counts(self, requests: Collection[Request]) -> dict[str, int]:

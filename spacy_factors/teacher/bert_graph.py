@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 # DistilBERT's names, and those of old checkpoints, as today's BERT has them.
@@ -52,7 +52,8 @@ class Weights:
 
 def build_graph(weights: Weights, config: Mapping[str, Any], *, first_layer: int, last_layer: int) -> bytes:
     """From "embeddings" (texts, pieces, width) and "mask" (texts, pieces) to the mean state of a range of layers."""
-    nodes, constants = [], []
+    nodes: list[NodeProto] = []
+    constants: list[TensorProto] = []
     heads = config.get("num_attention_heads") or config["n_heads"]
     epsilon = config.get("layer_norm_eps", 1e-12)
 

@@ -15,18 +15,23 @@ from spacy_factors.teacher.sample import Sample
 PAIR_WIDTH = 96
 COLLOCATION, CHANCE, FEWEST_MEETINGS = 0.5, 0.3, 3
 JOINERS = {"-", "&", "."}
+USUALLY = 0.6
 MOST_WORDS_ADDED = 3
 # A name takes in the word before it more readily than the word after, which tends to name something else.
 LEFT_BIAS, RIGHT_BIAS = -1.5, -3.5
 LEFT_BELIEF, RIGHT_BELIEF = 0.6, 0.8
+# A verb and its object can be a collocation too, so a word without a capital must itself fit the label a little.
+LEAST_BELIEF = 0.03
 
 
 class Links(NamedTuple):
-    """Neighbouring content words, which may have a joiner between them, and the log odds that they are one unit."""
+    """Neighbouring content words, which may have a joiner between them, the log odds that they are one unit, and
+    whether both have a capital of their own."""
 
     left: np.ndarray
     right: np.ndarray
     strength: np.ndarray
+    capitals: np.ndarray
 
 
 def find_links(sample: Sample) -> Links:
@@ -45,18 +50,30 @@ def find_links(sample: Sample) -> Links:
     ]
     meetings, association = np.hstack(measures)
 
+    capitals = sample.lexicon.capitalised[positions[left]] & sample.lexicon.capitalised[positions[right]]
     before, after = sample.states[left, :PAIR_WIDTH], sample.states[right, :PAIR_WIDTH]
     features = np.hstack([before, after, 8 * before * after])
     is_unit = (association > COLLOCATION) & (meetings >= FEWEST_MEETINGS)
     taught = is_unit | (association < CHANCE)
     if not 0 < is_unit.sum() < taught.sum():
-        return Links(left, right, 2 * association)
+        return Links(left, right, 2 * association, capitals)
     pairs = sample.ids[left].astype(np.int64) * len(sample.lexicon.words) + sample.ids[right]
     _, pair_of, repeats = np.unique(pairs, return_inverse=True, return_counts=True)
     importance = repeats[pair_of] ** -0.7 * taught
     importance[is_unit] *= importance[~is_unit].sum() / importance[is_unit].sum()
     classifier = Classifier.fit(features[taught], is_unit[taught, None], importance[taught], penalty=3.0)
-    return Links(left, right, log_odds(classifier.predict(features)[:, 0]) + 2 * association)
+    return Links(left, right, log_odds(classifier.predict(features)[:, 0]) + 2 * association, capitals)
+
+
+def find_endings(sample: Sample) -> np.ndarray:
+    """(tokens,) the clitics that the word before nearly always has, as in "Levi's", and so are part of its name."""
+    lexicon = sample.lexicon
+    clitic = np.array([word[:1] == "'" and word[1:].isalpha() for word in lexicon.words])[sample.ids]
+    tokens = np.flatnonzero(clitic & ~sample.first & np.roll(~sample.corpus.spaced, 1))
+    meetings, _ = lexicon.association(sample.positions[tokens - 1], sample.positions[tokens], distance=1)
+    endings = np.zeros(len(clitic), dtype=bool)
+    endings[tokens] = (meetings >= FEWEST_MEETINGS) & (meetings > USUALLY * lexicon.counts[sample.ids[tokens - 1]])
+    return endings
 
 
 def build_spans(beliefs: np.ndarray, links: Links, *, threshold: float, tied: np.ndarray) -> Spans:
@@ -65,13 +82,16 @@ def build_spans(beliefs: np.ndarray, links: Links, *, threshold: float, tied: np
     beliefs: (tokens, labels). tied: (tokens,) true where the token is known to continue the one before.
     """
     belief = beliefs.max(axis=1)
-    left, right, strength = links
+    left, right, strength, capitals = links
     leftward = strength + LEFT_BELIEF * log_odds(belief[left]) + LEFT_BIAS > 0
     rightward = strength + RIGHT_BELIEF * log_odds(belief[right]) + RIGHT_BIAS > 0
+    leftward &= capitals | (belief[left] > LEAST_BELIEF)
+    rightward &= capitals | (belief[right] > LEAST_BELIEF)
     inside = belief > threshold
     for _ in range(MOST_WORDS_ADDED):
         inside[left[leftward & inside[right]]] = True
         inside[right[rightward & inside[left]]] = True
+    inside |= tied & np.roll(inside, 1)
     used = (leftward | rightward) & inside[left] & inside[right]
     continues = tied & inside & np.roll(inside, 1)
     continues[right[used]] = continues[left[used] + 1] = True

@@ -39,10 +39,10 @@ class Candidates:
         self.of_token = of_word[sample.ids]
         order = np.argsort(found.ends - found.starts, kind="stable")
         sizes = (found.ends - found.starts)[order]
-        inside, owners = ranges(found.starts[order], sizes), np.repeat(numbers[order], sizes)
         plain = np.flatnonzero(self.of_token >= 0)
-        rows, columns = np.r_[self.of_token[plain], owners], np.r_[plain, inside]
-        self.of_token[inside] = owners
+        # A phrase is described by its last word, which names its type. The words before it are found by their links.
+        rows, columns = np.r_[self.of_token[plain], numbers], np.r_[plain, found.ends - 1]
+        self.of_token[ranges(found.starts[order], sizes)] = np.repeat(numbers[order], sizes)
 
         self.tokens_read = np.bincount(rows, minlength=len(self.terms))
         shares = (1 / self.tokens_read[rows]).astype(np.float32)
@@ -60,7 +60,7 @@ class Candidates:
         for space in self._spaces():
             for label in range(seeds.shape[1]):
                 total[:, label] += space.votes(seeds[:, label], rivals[:, label])
-        total /= len(CONTEXTS) * len(MIXES)
+        total = np.column_stack([space.smoothed(votes) for votes in total.T / (len(CONTEXTS) * len(MIXES))])
         return total / np.maximum(total.sum(axis=1, keepdims=True), 1)
 
     def _spaces(self) -> Iterator[Space]:

@@ -35,13 +35,13 @@ def diagnose(teacher: Teacher, seeds: Mapping[str, Sequence[str]], beliefs: np.n
             nearest[term] = _nearest(teacher, term)
             odd = np.mean(np.maximum(beliefs[starts, number], beliefs[ends - 1, number]) < 0.5)
             if len(starts) < RARE:
-                yield f"The seed {term!r} is rare: it has {len(starts)} of the {RARE} mentions that it needs. Add a commoner {label}."
+                yield f"The seed {term!r} is rare (mentions: {len(starts)}). Add a commoner {label}."
             elif odd > AMBIGUOUS:
-                yield f"The seed {term!r} is ambiguous: {odd:.0%} of its mentions do not look like a {label}. Prefer a plainer one."
+                yield f"The seed {term!r} is ambiguous: {odd:.0%} of its mentions look like no {label}. Try another."
         for term, own in nearest.items():
             shared = [len(own & others) / len(own) for other, others in nearest.items() if other != term]
             if shared and max(shared) < UNLIKE:
-                yield f"The seed {term!r} is unlike the other seeds of {label}. Add one that resembles it, or remove it."
+                yield f"The seed {term!r} is unlike the other seeds of {label}. Add one like it, or remove it."
 
 
 def _nearest(teacher: Teacher, term: str) -> set[int]:

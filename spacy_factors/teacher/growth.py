@@ -1,8 +1,8 @@
 """Growing a label's seeds into its class, and deciding where the class ends without any labels.
 
 Each step points a linear discriminant from the average term at the members so far, and admits the best quarter more.
-The step's *cohesion* is its last member's score over the members' mean score, both measured from the others'. It falls as the class runs out, and
-rises again once growth has spilt into the next class.
+The step's *cohesion* is its last member's score over the members' mean score, both measured from the others'.
+It falls as the class runs out, and rises again once growth has spilt into the next class.
 """
 
 from collections.abc import Iterator
@@ -21,6 +21,7 @@ VALLEY, EARLY_VALLEY, RISE = 0.79, 0.74, 0.08
 ALIKE, SETTLED_SIZE, EARLY_FLOOR = 0.35, 130, 0.5
 # Growth also ends once this share of the best terms resembles a rival more than it does any seed.
 CONTESTED, NEIGHBOURHOOD = 0.3, 10
+MOST_NEIGHBOURS, SMOOTHINGS, OWN_SHARE = 20, 3, 0.2
 
 
 class Step(NamedTuple):
@@ -43,12 +44,30 @@ class Space:
         self.weights, self.anchor = weights, anchor
 
     def votes(self, seeds: np.ndarray, rivals: np.ndarray) -> np.ndarray:
-        """(terms,) the share of the cuts that put each term in the class, from masks of its seeds and of non-members."""
+        """(terms,) the share of the cuts that put each term in the class, from masks of its seeds and its rivals."""
         directions = self.rows[seeds] / self.lengths[seeds, None]
         likeness = (directions @ directions.T)[np.triu_indices(len(directions), 1)]
         settled_size = 0 if len(likeness) and likeness.mean() > ALIKE else SETTLED_SIZE
         path = _until_the_edge(self._steps(seeds, rivals), settled_size)
         return np.mean([next((s.members for s in reversed(path) if s.cohesion >= cut), seeds) for cut in CUTS], axis=0)
+
+    def smoothed(self, votes: np.ndarray) -> np.ndarray:
+        """Votes drawn towards those of each term's nearest terms. A stray member loses, and a missed one gains."""
+        # A small class has few members to be near.
+        count = min(int(votes.sum() / 15), MOST_NEIGHBOURS)
+        if not count:
+            return votes
+        directions = self.rows / self.lengths[:, None]
+        near = np.argsort(-(directions @ (votes @ directions)))[: int(3 * votes.sum()) + 500]
+        blocks = np.array_split(near, len(near) // 500 + 1)
+        nearest = np.vstack(
+            [np.argpartition(-directions[block] @ directions.T, count)[:, :count].copy() for block in blocks]
+        )
+        result = votes.copy()
+        for _ in range(SMOOTHINGS):
+            around = np.average(result[nearest], weights=self.weights[nearest], axis=1)
+            result[near] = OWN_SHARE * votes[near] + (1 - OWN_SHARE) * around
+        return result
 
     def _steps(self, seeds: np.ndarray, rivals: np.ndarray) -> Iterator[Step]:
         rows, free = self.rows, np.flatnonzero(~seeds & ~rivals)

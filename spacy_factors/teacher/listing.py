@@ -1,11 +1,13 @@
 """The teacher's labels summed up as a term list."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
+from spacy_factors.tagging.scheme import OUTSIDE, spans_to_tags
 from spacy_factors.teacher.teacher import ENTITY, Labels, Teacher
 from spacy_factors.texts.corpus import Corpus
 from spacy_factors.texts.matching import Matcher
@@ -61,16 +63,13 @@ def _kept(teacher: Teacher, labels: Labels) -> Iterator[tuple[str, Term]]:
     for start, end, label in zip(*(column.tolist() for column in labels.spans), strict=True):
         text = corpus.text(start, end)
         groups[fold(text)].append((float(belief[start:end].max()), text, label, (start, end)))
-    read = np.bincount(teacher.sample.matcher.find(list(groups)).terms, minlength=len(groups))
-    inside = np.zeros(len(belief) + 1)
-    inside[labels.spans.starts] += 1
-    inside[labels.spans.ends] -= 1
-    inside = np.cumsum(inside)[:-1] > 0
+    inside = spans_to_tags(labels.spans, len(belief)) != OUTSIDE
     mentions = teacher.sample.matcher.find(list(groups))
+    read = np.bincount(mentions.terms, minlength=len(groups))
     share = np.bincount(mentions.terms, inside[mentions.starts] & inside[mentions.ends - 1], len(groups)) / read.clip(1)
     for (key, group), labelled in zip(groups.items(), share.tolist(), strict=True):
         scores, spellings, numbers, places = zip(*group, strict=True)
-        spelling, number = (Counter(column).most_common(1)[0][0] for column in (spellings, numbers))
+        spelling, number = mode(spellings), mode(numbers)
         place = places[int(np.argmax(scores))]
         origin = "phrase" if place[1] - place[0] > 1 else "expansion"
         decision, reason = (

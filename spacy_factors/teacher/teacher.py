@@ -9,7 +9,7 @@ import numpy as np
 from spacy_factors.errors import InputError
 from spacy_factors.tagging.ragged import ranges
 from spacy_factors.tagging.scheme import Spans
-from spacy_factors.teacher.boundaries import Links, build_spans, find_links
+from spacy_factors.teacher.boundaries import Links, build_spans, find_endings, find_links
 from spacy_factors.teacher.candidates import Candidates
 from spacy_factors.teacher.linear import Classifier
 from spacy_factors.teacher.sample import Sample
@@ -17,7 +17,7 @@ from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.answers import Answer
 
 # A mention is an entity above ENTITY, outside below OUTSIDE, and unknown between the two.
-ENTITY, OUTSIDE = 0.45, 0.3
+ENTITY, OUTSIDE = 0.47, 0.25
 MENTIONS_PER_TERM = 5
 # The share of a mention's belief that comes from its term, whatever the context.
 TERM_SHARE = 0.3
@@ -50,8 +50,8 @@ class Teacher:
         self.given |= {fold(term): Answer(term, label) for label, terms in seeds.items() for term in terms}
         self.candidates = Candidates(sample, list(dict.fromkeys([*self.given, *map(fold, added)])))
         is_seed = np.column_stack([self._among(seeds[label]) for label in self.labels])
-        for label, found in zip(self.labels, is_seed.any(axis=0), strict=True):
-            if not found:
+        for label, found in zip(self.labels, is_seed.T, strict=True):
+            if not found.any():
                 raise InputError(f"No seed of {label} occurs in the texts. Add texts that have them, or other seeds.")
         barred = np.column_stack([self._among(counter_examples.get(label, [])) for label in self.labels])
         self._votes = self.candidates.grow(is_seed, (barred | is_seed.any(axis=1, keepdims=True)) & ~is_seed)
@@ -79,7 +79,7 @@ class Teacher:
         beliefs[has_term] += TERM_SHARE * (scores[of_token[has_term]] - beliefs[has_term])
 
         decided = beliefs * sample.content[:, None]
-        tied, unsure = np.zeros((2, len(decided)), dtype=bool)
+        tied, unsure = self._endings.copy(), np.zeros(len(decided), dtype=bool)
         known = list({**self.given, **answers}.values())
         mentions = sample.matcher.find([answer.term for answer in known])
         refused = set()
@@ -100,6 +100,10 @@ class Teacher:
         unknown = unsure | (decided.sum(axis=1) > OUTSIDE)
         unknown[ranges(spans.starts, spans.ends - spans.starts)] = False
         return Labels(Spans(*(column[wanted] for column in spans)), unknown, beliefs)
+
+    @cached_property
+    def _endings(self) -> np.ndarray:
+        return find_endings(self.sample)
 
     @cached_property
     def _links(self) -> Links:

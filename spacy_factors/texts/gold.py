@@ -75,7 +75,8 @@ def _span(span: Any, text: str) -> CharSpan:
 def to_doc(nlp: Language, text: GoldText) -> tuple[Doc, list[str]]:
     """The text as a Doc, and a message for each span that it cannot hold. Such a span's tokens are left unknown."""
     doc = nlp.make_doc(text.text)
-    entities, unknown, faults = [], set(), []
+    entities, faults = [], []
+    unknown: set[int] = set()
     for start, end, label in text.spans:
         words = text.text[start:end]
         span = doc.char_span(end - len(words.lstrip()), start + len(words.rstrip()), label)

@@ -61,7 +61,7 @@ class Matcher:
         return Mentions(*np.concatenate(found, axis=1))
 
     def _runs(self, keep: Callable[[np.ndarray], np.ndarray]) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """For 1, 2, ... tokens: that size, and the starts and keys of the runs whose keys `keep` passed at each size."""
+        """For 1, 2, ... tokens: that size, and the starts and keys of the runs that `keep` passed at each size."""
         tokens = self.corpus.tokens
         starts, keys = np.arange(len(tokens)), self._keys[tokens]
         for size in count(1):

@@ -47,7 +47,7 @@ def look_up(space: KeyedVectors, spellings: Sequence[str]) -> np.ndarray:
 
 def centred(rows: np.ndarray, among: np.ndarray) -> np.ndarray:
     """Unit rows about the mean of those `among`. A row of zeros, which means "no vector", stays so."""
-    present = rows.any(axis=1)
+    present = np.count_nonzero(rows, axis=1) > 0
     if not (present & among).any():
         return np.zeros_like(rows)
     return unit(rows - rows[present & among].mean(axis=0)) * present[:, None]

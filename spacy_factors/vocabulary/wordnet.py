@@ -24,7 +24,7 @@ def load_wordnet() -> Any:
 
 
 def train_poincare(lexicon: Lexicon) -> KeyedVectors:
-    """Each word gets the point of its first noun sense. Only the senses of the corpus and their ancestors are trained."""
+    """Each word gets the point of its first noun sense. Only those senses and their ancestors are trained."""
     wordnet = load_wordnet()
     commonest = (lexicon.words[number] for number in np.argsort(-lexicon.counts, kind="stable")[:MOST_WORDS])
     senses = {word: found[0] for word in commonest if (found := wordnet.synsets(word, pos="n"))}

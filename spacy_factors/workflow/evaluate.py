@@ -56,7 +56,7 @@ def evaluate(run: Run) -> None:
 def _shippable(trained: Path, factory: str) -> Language:
     """The trained weights in a new pipeline, which has neither the training texts' strings nor their paths."""
     source = spacy.load(trained)
-    nlp = spacy.blank(source.lang)
+    nlp = spacy.blank(source.config["nlp"]["lang"])
     recognizer: Any = nlp.add_pipe(factory, config={"model": source.config["components"]["recognizer"]["model"]})
     recognizer.from_disk(trained / "recognizer", exclude=["vocab"])
     return nlp

@@ -41,7 +41,7 @@ class Learnt:
 def learn(
     seeds: Location, texts: Location | Iterable[Location] = (), output: Location = "output", **options: Any
 ) -> Learnt:
-    """Learn the labels of a seeds file from the texts, and leave a model, a term list, a report and a wheel in `output`.
+    """Learn a seeds file's labels from the texts, and leave a model, a term list, a report and a wheel in `output`.
 
     Steps whose inputs have not changed are skipped. See `load_settings` for the options.
     """

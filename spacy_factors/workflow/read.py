@@ -20,6 +20,8 @@ from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.filters import default_filters, first_reason, part_of_speech
 from spacy_factors.vocabulary.lexicon import Lexicon
 from spacy_factors.vocabulary.pretrained import load_pipeline
+from spacy_factors.vocabulary.slots import slot_space
+from spacy_factors.vocabulary.spaces import unit
 from spacy_factors.workflow.edits import current_answers
 from spacy_factors.workflow.run import Run, read_json, write_json
 from spacy_factors.workflow.seeds_file import Settings
@@ -27,6 +29,7 @@ from spacy_factors.workflow.vectors import StandIns, identity, load_lexicon, loa
 
 logger = logging.getLogger(__name__)
 FEWEST_WORDS = 20
+SLOT_WEIGHT = 1.0
 
 
 def read(run: Run) -> None:
@@ -80,7 +83,14 @@ def read_sample(
     if settings.tagger:
         filters.append(part_of_speech(_commonest_tags(chosen, settings.tagger), seeds=map(fold, known)))
         reasons = [first_reason(word, filters) for word in lexicon.words]
-    states = vectors[ids] if settings.encoder.lower() == "none" else _encode(chosen, settings)
+    if settings.encoder.lower() == "none":
+        # An encoder knows the words' grammar. Without one, it has to come from the corpus.
+        vectors = joined_spaces(
+            lexicon, [np.hstack([unit(spaces[0]), SLOT_WEIGHT * unit(slot_space(lexicon))]), *spaces[1:]], content
+        )
+        states = vectors[ids]
+    else:
+        states = _encode(chosen, settings)
     return Sample(lexicon, passages, reduced(states, content[ids]).astype(np.float32), vectors, reasons)
 
 

@@ -119,7 +119,8 @@ def _settings(document: Any, folder: Path) -> Settings:
 def _labels(entries: Any) -> dict[str, Label]:
     if not entries or not isinstance(entries, dict):
         raise InputError("there are no labels. Add, for example:\nlabels:\n  DRUG:\n    seeds: [heroin, cocaine]")
-    labels, owners = {}, {}
+    labels = {}
+    owners: dict[str, str] = {}
     for name, entry in entries.items():
         fields = _fields(entry if isinstance(entry, dict) else {"seeds": entry}, ["seeds", "not"], f"the label {name}")
         seeds, others = (_terms(fields.get(key), f"{name}'s {key}") for key in ("seeds", "not"))

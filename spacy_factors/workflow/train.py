@@ -19,7 +19,7 @@ from spacy_factors.workflow.run import Run, read_json
 
 logger = logging.getLogger(__name__)
 FACTORIES = ["idcnn_ner", "factored_ner"]
-PASSES, FEWEST_STEPS, CHECKPOINTS = 6, 120, 4
+PASSES, FEWEST_STEPS, CHECKPOINTS = 3, 200, 4
 # These products are too small to gain from threads, and one thread gives the same weights on any number of cores.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 

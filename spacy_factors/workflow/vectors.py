@@ -27,7 +27,7 @@ StandIns = dict[str, str]
 def vectors(run: Run) -> None:
     settings = run.settings
     # Only other spaces can know a seed that the texts lack, so only then do the seeds matter here.
-    others = settings.vectors and [[identity(name) for name in settings.vectors], settings.seeds]
+    others = [[identity(name) for name in settings.vectors], settings.seeds] if settings.vectors else []
 
     def make(folder: Path) -> None:
         spaces, stand_ins = make_spaces(load_lexicon(run), settings)

@@ -181,7 +181,7 @@ def test_a_new_label_keeps_the_old_ones_and_can_be_learnt(factory):
     optimizer = fit(nlp, examples(nlp, ["DRUG"]), steps=1)
     pipe = nlp.get_pipe("ner")
     before = pipe.model.predict([nlp.make_doc(TEXT)]).emissions[0]
-    with pytest.raises(errors.ConfigError, match="'CITY'.*add_label"):
+    with pytest.raises(errors.ConfigError, match=r"'CITY'.*add_label"):
         nlp.update(examples(nlp))
     pipe.add_label("CITY")
     np.testing.assert_allclose(pipe.model.predict([nlp.make_doc(TEXT)]).emissions[0][:, :5], before, atol=1e-4)

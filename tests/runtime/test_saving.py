@@ -13,6 +13,7 @@ from spacy.tokens import DocBin
 
 from spacy_factors.errors import ConfigError
 from spacy_factors.factors.vectors import save_table
+from spacy_factors.tagging.tokens import Tokens
 from tests.runtime.helpers import FACTORIES, entities, examples, fit, trained
 
 CONFIGS = Path(__file__).parents[2] / "configs"
@@ -87,8 +88,6 @@ def with_vectors(width):
 
 
 def test_pipeline_vectors_fall_back_to_other_cases_and_must_stay_the_same():
-    from spacy_factors.tagging.tokens import Tokens
-
     nlp = with_vectors(4)
     pipe = nlp.add_pipe("idcnn_ner")
     nlp.initialize(lambda: examples(nlp))
@@ -99,7 +98,9 @@ def test_pipeline_vectors_fall_back_to_other_cases_and_must_stay_the_same():
         pipe(with_vectors(5).make_doc(TEXT))
 
 
-@pytest.mark.parametrize(("name", "factory", "vectors"), [("idcnn", "idcnn_ner", True), ("bilstm", "factored_ner", False)])
+@pytest.mark.parametrize(
+    ("name", "factory", "vectors"), [("idcnn", "idcnn_ner", True), ("bilstm", "factored_ner", False)]
+)
 def test_configs_work_with_spacy_train(name, factory, vectors, tmp_path):
     data = tmp_path / "data.spacy"
     DocBin(docs=[example.reference for example in examples(spacy.blank("en"))]).to_disk(data)
@@ -116,7 +117,11 @@ def test_configs_hold_the_default_models(name, factory):
     def outline(pipe):
         plain = (int, float, str, list)
         return [
-            (node.name, [node.maybe_get_dim(dim) for dim in node.dim_names], [v for v in node.attrs.values() if isinstance(v, plain)])
+            (
+                node.name,
+                [node.maybe_get_dim(dim) for dim in node.dim_names],
+                [v for v in node.attrs.values() if isinstance(v, plain)],
+            )
             for node in pipe.model.walk()
         ]
 

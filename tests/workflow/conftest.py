@@ -1,0 +1,45 @@
+import logging
+import shutil
+
+import pytest
+
+import spacy_factors
+from tests.workflow.reddit_server import serving
+from tests.workflow.stories import SEEDS, write_stories
+
+
+@pytest.fixture(scope="session")
+def learnt(tmp_path_factory):
+    """One finished run, in a folder whose name a config or a shell could misread. Tests copy it before changing it."""
+    folder = tmp_path_factory.mktemp("first") / "my $HOME ${run}"
+    folder.mkdir()
+    (folder / "seeds.yml").write_text(SEEDS)
+    write_stories(folder / "texts.jsonl")
+    return spacy_factors.learn(folder / "seeds.yml", folder / "texts.jsonl", folder / "out")
+
+
+@pytest.fixture
+def project(learnt, tmp_path):
+    """A copy of the finished run's seeds file and output. Its texts stay where they are."""
+    home = learnt.model.parents[1]
+    shutil.copytree(home / "out", tmp_path / "out")
+    (tmp_path / "seeds.yml").write_text(f"{SEEDS}texts: '{home / 'texts.jsonl'}'\n")
+    return tmp_path
+
+
+@pytest.fixture
+def log(caplog):
+    caplog.set_level(logging.INFO, logger="spacy_factors")
+    return caplog
+
+
+@pytest.fixture
+def reddit(monkeypatch, tmp_path):
+    """A loopback server that stands where Reddit does, and credentials for it."""
+    with serving() as server:
+        monkeypatch.chdir(tmp_path)
+        for name in ("oauth_url", "reddit_url", "short_url"):
+            monkeypatch.setenv(f"praw_{name}", server.url)
+        monkeypatch.setenv("praw_client_id", server.client_id)
+        monkeypatch.setenv("praw_client_secret", server.secret)
+        yield server

@@ -1,0 +1,182 @@
+"""The files that users bring: seeds, texts, gold and vectors."""
+
+import gzip
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+import spacy
+from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
+from spacy.tokens import DocBin
+
+from spacy_factors.errors import InputError
+from spacy_factors.sources.base import Context
+from spacy_factors.sources.files import FileSource
+from spacy_factors.stores.sqlite import open_store
+from spacy_factors.texts.gold import GoldText, read_gold, to_doc
+from spacy_factors.texts.records import text_files
+from spacy_factors.vocabulary.pretrained import load_space
+from spacy_factors.vocabulary.spaces import look_up
+from spacy_factors.workflow.seeds_file import read_settings
+from tests.workflow.stories import write_jsonl
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+def texts_in(path):
+    return [context.text for context in FileSource(path).fetch("")]
+
+
+def test_seeds_are_kept_as_typed(saved):
+    seeds = ["no", "007", "H&M", "C++", "5-HTP", "Levi's", "J. Crew", "$5 meal", "寿司", "null"]
+    path = saved("seeds.yml", f"\ufeffLanguage: NO\r\nlabels:\r\n  X:\r\n    Seeds: [{', '.join(seeds)}, Levi’s]\r\n")
+    settings = read_settings(path)
+    assert (settings.language, settings.seeds) == ("no", {"X": seeds})
+
+
+@pytest.mark.parametrize("entry", ["[a, b c]", "a, b c", "{seeds: 'a; b c', not: }", "\n    - a\n    - b c\n    -"])
+def test_short_ways_to_give_seeds(saved, entry):
+    assert read_settings(saved("seeds.yml", f"labels:\n  X: {entry}")).seeds == {"X": ["a", "b c"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "must be made of lines"),
+        ("language: en", "no labels"),
+        ("labels: {X: {seed: [a]}}", "Did you mean seeds"),
+        ("labels: {X: []}", "two or three examples"),
+        ("labels:\n  X: [a]\n  X: [b]", "line 3: X is given twice"),
+        ("labels: {X: [a], Y: [A]}", "Keep it in one place"),
+        ("labels: {X: [a: b]}", "Put quotes around it"),
+        ("labels:\n\tX: [a]", "line 2.*Indent with spaces"),
+        ("labels: {X: [a]}\nreddit: [a b]", "subreddits are"),
+        ("labels: {X: [a]}\nrandom_seed: -1", "whole number"),
+        ("labels: {X: [a]}\nname: My Model", "cannot name a package"),
+        ("labels: {X: [a]}\nformat: 2", "Upgrade"),
+    ],
+)
+def test_a_bad_seeds_file_is_explained(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        read_settings(saved("seeds.yml", content))
+
+
+def test_texts_as_people_save_them(saved, tmp_path):
+    files = [
+        saved("a.TXT", "\ufeffone\r\n\r\ntwo"),
+        saved("b.jsonl.gz", gzip.compress(b'{"Text": "one"}\n\n{"text": "two", "id": 2}\n')),
+    ]
+    saved("picture.png", b"\0")
+    assert text_files([tmp_path]) == files
+    assert [texts_in(file) for file in files] == [["one", "two"]] * 2
+
+
+def test_a_bad_line_costs_only_itself(saved, log):
+    bad = ['{"text": "cut', '{"text": "\\ud83d"}', '{"text": "' + "!" * 100_000 + '"}']
+    assert texts_in(saved("a.jsonl", "\n".join([*bad, *['{"text": "fine"}'] * 3]))) == ["fine"] * 3
+    assert all(f"a.jsonl, line {number}: it" in log.text for number in (1, 2, 3))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt.gz", gzip.compress(b"line\n" * 9999)[:-20], "cut short"),
+        ("a.txt", "café".encode("cp1252"), "Save it as UTF-8"),
+        ("a.txt", "text".encode("utf-16-le"), "Save it as UTF-8"),
+        ("a.jsonl", '{"body": "text"}', "one object a line"),
+        ("a.xlsx", "", "one a line"),
+    ],
+)
+def test_an_unusable_file_is_refused(saved, name, content, message):
+    with pytest.raises(InputError, match=message):
+        texts_in(*text_files([saved(name, content)]))
+
+
+def test_the_store_keeps_each_text_once_and_a_failed_request_not_at_all(tmp_path):
+    def failing():
+        yield Context("lost", "1")
+        raise InputError("cut")
+
+    with open_store(tmp_path / "store") as store:
+        store.add(("a", "1"), [Context("one  two", "1"), Context("one two", "2"), Context("three", "3")])
+        store.add(("b", "1"), [Context("three", "1")])
+        with pytest.raises(InputError):
+            store.add(("c", "1"), failing())
+    with open_store(tmp_path / "store") as store:
+        assert sorted(store.texts([("a", "1"), ("b", "1"), ("c", "1")])) == ["one  two", "three"]
+        assert list(store.texts([("b", "1")])) == ["three"]
+        assert store.counts([("a", "1"), ("b", "1")]) == {"a": 2, "b": 1}
+        assert store.has(("a", "1")) and not store.has(("c", "1"))
+    with closing(sqlite3.connect(tmp_path / "store")) as connection:
+        connection.execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="format 2"), open_store(tmp_path / "store"):
+        pass
+
+
+def test_gold_from_jsonl_and_from_a_docbin(tmp_path):
+    span = {"start": 2, "end": 8, "label": "DRUG", "token_start": 1}
+    rows = [{"text": "a heroin", "spans": [span], "answer": "accept"}, {"text": "b"}, {"text": "c", "answer": "ignore"}]
+    gold = read_gold(write_jsonl(tmp_path / "gold.jsonl", rows))
+    DocBin(docs=[to_doc(spacy.blank("en"), text)[0] for text in gold]).to_disk(tmp_path / "gold.spacy")
+    for texts in (gold, read_gold(tmp_path / "gold.spacy")):
+        assert [text[:2] for text in texts] == [("a heroin", [(2, 8, "DRUG")]), ("b", [])]
+
+
+@pytest.mark.parametrize("span", [{"start": 0, "end": 9, "label": "X"}, {"start": 0, "label": "X"}, [0, 1, "X"]])
+def test_a_bad_gold_span_is_an_error_with_its_line(tmp_path, span):
+    with pytest.raises(InputError, match="line 2: the span"):
+        read_gold(write_jsonl(tmp_path / "gold.jsonl", [{"text": "a"}, {"text": "a", "spans": [span]}]))
+
+
+def test_spans_that_a_doc_cannot_hold_become_unknown():
+    doc, faults = to_doc(
+        spacy.blank("en"), GoldText("ab c d e f", [(0, 1, "X"), (3, 6, "X"), (5, 6, "Y"), (6, 8, "X")], "")
+    )
+    assert [token.ent_iob_ for token in doc] == ["", "", "", "B", "O"]
+    assert len(faults) == 3
+
+
+def test_vectors_in_every_format(saved, tmp_path):
+    space = KeyedVectors(2)
+    space.add_vectors(["one", "Two"], [[1, 2], [3, 4]])
+    nlp = spacy.blank("en")
+    for word in space.index_to_key:
+        nlp.vocab.set_vector(word, space[word])
+    nlp.to_disk(tmp_path / "pipeline")
+    for name in ("a.vec", "a.vec.gz", "a.bin"):
+        space.save_word2vec_format(str(tmp_path / name), binary=name == "a.bin")
+    saved("glove.txt", "\ufeffone 1 2\r\nTwo 3 4\r\n")
+    for name in ("a.vec", "a.vec.gz", "a.bin", "glove.txt", "pipeline"):
+        rows = look_up(load_space(str(tmp_path / name)), ["ONE", "two", "three"])
+        np.testing.assert_array_equal(rows, [[1, 2], [3, 4], [0, 0]])
+    assert look_up(load_space(datapath("lee_fasttext_new.bin")), ["govermment"]).any()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.kv", "", "pickle"),
+        ("a.txt", "", "Cannot read the vectors"),
+        ("a.txt", "one\t1\t2\n", "no usable vectors"),
+        ("a.txt", "one nan 2\n", "no usable vectors"),
+        ("a.vec", "3 2\none 1 2\n", "must be whole"),
+    ],
+)
+def test_damaged_vectors_are_refused(saved, name, content, message):
+    with pytest.raises(InputError, match=message):
+        load_space(str(saved(name, content)))
+
+
+def test_repeated_words_and_empty_rows_are_reported(saved, log):
+    space = load_space(str(saved("a.txt", "one 1 2\none 5 6\ntwo 0 0\n")))
+    assert space["one"].tolist() == [1, 2]
+    assert "repeats 1 words" in log.text and "has 1 vectors of zeros" in log.text

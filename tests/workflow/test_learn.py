@@ -1,0 +1,174 @@
+"""The whole path, from a seeds file to a wheel."""
+
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import spacy
+from spacy.tokens import DocBin
+from weasel.util import load_project_config
+
+import spacy_factors
+from spacy_factors.cli import main
+from spacy_factors.cli.learning import STEP_NAMES
+from spacy_factors.errors import InputError, SpacyFactorsError
+from spacy_factors.texts.corpus import Corpus
+from spacy_factors.workflow.learn import STEPS, load_settings
+from spacy_factors.workflow.run import open_run
+from tests.workflow.helpers import run_until, steps_run
+from tests.workflow.stories import CITIES, DRUGS, NOUNS, PRIVATE, SEEDS, stories, write_jsonl, write_stories
+
+
+def test_discovers_the_classes_and_explains_each_term(learnt):
+    for label, members in [("DRUG", DRUGS), ("CITY", CITIES)]:
+        found = {term.term for term in learnt.terms if term.label == label and term.decision == "keep"}
+        assert len(found & set(members)) >= 0.9 * len(found | set(members))
+    assert all(term.count and term.term.lower() in term.example.lower() for term in learnt.terms)
+    assert all(term.reason for term in learnt.terms if term.decision != "keep")
+
+
+def test_the_model_finds_listed_and_unseen_names(learnt):
+    doc = spacy.load(learnt.model)("She moved from Prague to Tallinn and injected black tar for a high .")
+    assert [(e.text, e.label_) for e in doc.ents] == [("Prague", "CITY"), ("Tallinn", "CITY"), ("black tar", "DRUG")]
+
+
+def test_without_gold_no_score_is_advertised(learnt):
+    with zipfile.ZipFile(learnt.wheel) as wheel:
+        texts = {
+            name: wheel.read(name).decode() for name in wheel.namelist() if name.endswith(("meta.json", "METADATA"))
+        }
+    assert learnt.accuracy is None and len(texts) == 3
+    assert all("Accuracy is unknown" in text and "ents_f" not in text.lower() for text in texts.values())
+    assert "Accuracy is unknown" in learnt.report.read_text()
+
+
+def test_the_wheel_holds_nothing_of_the_texts_or_of_this_machine(learnt):
+    with zipfile.ZipFile(learnt.wheel) as wheel:
+        content = b"".join(wheel.read(name) for name in wheel.namelist())
+    assert b"Requires-Dist: spacy-factors>=" in content
+    for secret in [*PRIVATE, NOUNS[0], "ketamine", "an_author", learnt.model.parents[2].name]:
+        assert secret.encode() not in content
+
+
+def test_a_packaged_pipeline_loads_without_the_workflow(learnt, tmp_path):
+    zipfile.ZipFile(learnt.wheel).extractall(tmp_path)
+    code = "import en_drug_city, sys; print(en_drug_city.load()('He injected heroin for a high .').ents, *sys.modules)"
+    found, *modules = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
+    assert found == "(heroin,)"
+    assert not {"gensim", "praw", "nltk", "onnxruntime", "spacy_factors.workflow"} & set(modules)
+
+
+def test_a_second_run_skips_every_step_and_prints_the_result(project, log, capsys):
+    assert main(["learn", str(project / "seeds.yml"), "--output", str(project / "out")]) == 0
+    assert steps_run(log) == []
+    printed = capsys.readouterr().out
+    assert all(part in printed for part in ("ketamine", " CITY]", "Accuracy is unknown", "pip install", ".whl"))
+
+
+def test_a_change_reruns_only_the_steps_that_depend_on_it(project, log):
+    seeds = project / "seeds.yml"
+    run_until("annotate", project, random_seed=1)
+    assert steps_run(log) == ["expand", "annotate"]
+    seeds.write_text(seeds.read_text().replace("cocaine", "opium") + "# a comment\n")
+    run_until("annotate", project, random_seed=1)
+    assert steps_run(log) == ["read", "expand", "annotate"]
+    run_until("annotate", project, texts=write_stories(project / "more.jsonl", 600))
+    assert steps_run(log) == ["collect", "vectors", "read", "expand", "annotate"]
+
+
+def test_another_process_gets_the_same_terms_and_annotations(learnt, tmp_path):
+    (tmp_path / "seeds.yml").write_text(SEEDS + "texts: texts.jsonl")
+    lines = write_stories(tmp_path / "texts.jsonl").read_text().splitlines(keepends=True)
+    (tmp_path / "texts.jsonl").write_text("".join(lines[::-1] + lines[:50]))
+    code = "import sys, pathlib, tests.workflow.helpers as h; h.run_until('annotate', pathlib.Path(sys.argv[1]))"
+    subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
+    for name in ("terms.csv", "corpus/train.spacy", "corpus/dev.spacy"):
+        assert (tmp_path / "out" / name).read_bytes() == (learnt.model.parent / name).read_bytes()
+
+
+def test_gold_is_kept_out_of_training_and_gives_real_scores(project):
+    gold = list(stories(100))
+    gold[0]["text"] = gold[0]["text"].upper()
+    for row in gold[:20]:
+        row["spans"] = []
+    copied = {"text": f"Somebody else once wrote these very words. {gold[50]['text']}"}
+    texts = [write_stories(project / "texts.jsonl"), write_jsonl(project / "quotes.jsonl", [copied])]
+    learnt = spacy_factors.learn(
+        project / "seeds.yml", texts, project / "out", gold=write_jsonl(project / "gold.jsonl", gold)
+    )
+
+    corpus = Corpus.load(project / "out" / "work" / "collect" / "corpus.npz")
+    everything = corpus.text(0, len(corpus.tokens)).lower()
+    assert not any(row["text"].lower() in everything for row in gold)
+    nlp = spacy.load(learnt.model)
+    wanted = {(n, s["start"], s["end"], s["label"]) for n, row in enumerate(gold) for s in row["spans"]}
+    found = {(n, e.start_char, e.end_char, e.label_) for n, row in enumerate(gold) for e in nlp(row["text"]).ents}
+    f1 = 2 * len(wanted & found) / (len(wanted) + len(found))
+    assert 0.7 < f1 < 1
+    assert learnt.accuracy["f"] == nlp.meta["performance"]["ents_f"] == pytest.approx(f1)
+    scores = json.loads((project / "out" / "scores.json").read_text())["recognizers"]
+    assert len(scores) == 2 and learnt.accuracy["f"] == max(result["gold"]["f"] for result in scores.values())
+    assert list(learnt.wheel.parent.iterdir()) == [learnt.wheel]
+
+
+def test_failed_training_leaves_the_previous_model(project):
+    run = run_until("annotate", project)
+    before = (run.model / "meta.json").read_text()
+    DocBin().to_disk(run.corpus / "train.spacy")
+    with pytest.raises(SpacyFactorsError, match=r"Training .* stopped"):
+        run_until("package", project)
+    assert (run.model / "meta.json").read_text() == before
+
+
+def test_the_report_shows_text_as_text(project):
+    seeds = project / "seeds.yml"
+    seeds.write_text(seeds.read_text().replace("cocaine", "cocaine, <script>x</script>"))
+    page = run_until("evaluate", project).report.read_text()
+    assert "&lt;script&gt;x" in page and "<script" not in page
+
+
+def test_a_folder_is_neither_taken_over_nor_shared(project):
+    settings = load_settings(project / "seeds.yml")
+    (project / "mine" / "model").mkdir(parents=True)
+    with pytest.raises(InputError, match="already has model"), open_run(settings, project / "mine"):
+        pass
+    with open_run(settings, project / "out"), pytest.raises(InputError, match="Another run"):
+        run_until("collect", project)
+
+
+@pytest.mark.parametrize(
+    ("seeds", "arguments", "message"),
+    [
+        (SEEDS, [], "Pass --texts"),
+        (SEEDS, ["--texts", "absent.txt"], "absent.txt do not exist. Check the path"),
+        (SEEDS, ["--texts", "short.txt"], "too little text: 3 tokens. Add more"),
+        (SEEDS, ["--texts", "empty.txt"], "too little text: 0 tokens"),
+        (SEEDS, ["--texts", "texts.jsonl", "--gold", "absent.jsonl"], "Cannot read absent.jsonl"),
+        (SEEDS, ["--texts", "texts.jsonl", "--vectors", "absent.vec"], "neither a file nor a spaCy pipeline"),
+        (
+            SEEDS.replace("DRUG", "A").replace("CITY", "B"),
+            ["--texts", "texts.jsonl", "--gold", "gold.jsonl"],
+            "Name the seeds' labels",
+        ),
+        (SEEDS.replace(": en", ": english"), ["--texts", "texts.jsonl"], "Use a code such as en"),
+        ("labels: {X: [herion]}", ["--texts", "texts.jsonl"], "occurs nowhere in the texts. Did you mean heroin?"),
+    ],
+)
+def test_a_users_mistake_gets_one_message(tmp_path, monkeypatch, capsys, seeds, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    for name, content in {"seeds.yml": seeds, "short.txt": "heroin and Oslo", "empty.txt": ""}.items():
+        (tmp_path / name).write_text(content)
+    write_stories(tmp_path / "texts.jsonl", 200)
+    write_jsonl(tmp_path / "gold.jsonl", stories(5))
+    assert main(["learn", "seeds.yml", *arguments]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_the_project_runs_the_same_steps_as_learn():
+    project = load_project_config(Path(__file__).parents[2])
+    assert project["workflows"]["all"][1:] == STEP_NAMES == [*STEPS, "summary"]
+    scripts = {command["name"]: command["script"][0] for command in project["commands"]}
+    assert all(scripts[name].startswith(f"python -m spacy_factors step {name} ") for name in STEP_NAMES)
