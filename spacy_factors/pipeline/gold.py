@@ -1,6 +1,7 @@
 """An Example's annotation as tags for the tokens that the model sees."""
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from spacy.tokens import Doc
@@ -8,7 +9,7 @@ from spacy.training import Example
 
 from spacy_factors.errors import ConfigError, InputError
 from spacy_factors.tagging.ragged import ranges
-from spacy_factors.tagging.scheme import UNKNOWN, Spans, spans_to_tags
+from spacy_factors.tagging.scheme import UNKNOWN, Spans, spans_to_tags, tags_to_spans
 
 IOB_MISSING, IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = range(4)
 
@@ -17,6 +18,27 @@ def gold_tags(examples: Sequence[Example], labels: Sequence[str]) -> np.ndarray:
     """One tag for each predicted token that is not white space. Unset, blocked and misaligned tokens are unknown."""
     numbers = {label: number for number, label in enumerate(labels)}
     return np.concatenate([_tags(example, numbers) for example in examples])
+
+
+def survey_labels(examples: Iterable[Example]) -> list[str]:
+    """The labels in the data, with a warning if some entities cannot be learnt.
+
+    `spacy debug data` makes this check only for spaCy's own `ner`.
+    """
+    labels, total, lost = set(), 0, 0
+    for example in examples:
+        if entities := example.reference.ents:
+            own = sorted({entity.label_ for entity in entities})
+            labels.update(own)
+            total += len(entities)
+            lost += len(entities) - len(tags_to_spans(gold_tags([example], own).clip(0)).starts)
+    if lost:
+        warnings.warn(
+            f"{lost} of the {total} entities do not lie on the tokenizer's token boundaries, so training treats them "
+            "as unknown. Mend their offsets, or change the tokenizer.",
+            stacklevel=2,
+        )
+    return sorted(labels)
 
 
 def _tags(example: Example, numbers: Mapping[str, int]) -> np.ndarray:

@@ -18,7 +18,7 @@ from spacy_factors.errors import ConfigError
 from spacy_factors.layers.factored_embed import factors_of
 from spacy_factors.layers.types import TagScores
 from spacy_factors.pipeline.entities import Entities, find_entities, register_confidence, write_entities
-from spacy_factors.pipeline.gold import gold_tags
+from spacy_factors.pipeline.gold import gold_tags, survey_labels
 from spacy_factors.pipeline.scoring import own_scores
 from spacy_factors.tagging.losses import crf_loss, softmax_loss
 from spacy_factors.tagging.ragged import batches
@@ -78,9 +78,7 @@ class EntityRecognizer(TrainablePipe):
         factor_files: a file for each factor that needs one, by the factor's name. It is copied into the model.
         """
         validate_get_examples(get_examples, "EntityRecognizer.initialize")
-        if labels is None:
-            labels = sorted({entity.label_ for example in get_examples() for entity in example.reference.ents})
-        for label in labels:
+        for label in survey_labels(get_examples()) if labels is None else labels:
             self.add_label(label)
         if not self.labels:
             raise ConfigError(f"{self.name} has no labels. Give it examples with entities, or call add_label first.")

@@ -22,6 +22,8 @@ LEFT_BIAS, RIGHT_BIAS = -1.5, -3.5
 LEFT_BELIEF, RIGHT_BELIEF = 0.6, 0.8
 # A verb and its object can be a collocation too, so a word without a capital must itself fit the label a little.
 LEAST_BELIEF = 0.03
+# A word beside this share of a label's mentions, and this many of its words, introduces names and is part of none.
+PATTERN_SHARE, PATTERN_WORDS = 0.1, 5
 
 
 class Links(NamedTuple):
@@ -76,10 +78,11 @@ def find_endings(sample: Sample) -> np.ndarray:
     return endings
 
 
-def build_spans(beliefs: np.ndarray, links: Links, *, threshold: float, tied: np.ndarray) -> Spans:
+def build_spans(beliefs: np.ndarray, links: Links, *, threshold: float, tied: np.ndarray, words: np.ndarray) -> Spans:
     """Spans around the tokens believed in above `threshold`, each taking in the words that are linked to it.
 
     beliefs: (tokens, labels). tied: (tokens,) true where the token is known to continue the one before.
+    words: (tokens,) each token's word number.
     """
     belief = beliefs.max(axis=1)
     left, right, strength, capitals = links
@@ -88,6 +91,9 @@ def build_spans(beliefs: np.ndarray, links: Links, *, threshold: float, tied: np
     leftward &= capitals | (belief[left] > LEAST_BELIEF)
     rightward &= capitals | (belief[right] > LEAST_BELIEF)
     inside = belief > threshold
+    labels = np.where(inside, beliefs.argmax(axis=1), -1)
+    leftward &= ~_is_pattern(left, right, labels, words)
+    rightward &= ~_is_pattern(right, left, labels, words)
     for _ in range(MOST_WORDS_ADDED):
         inside[left[leftward & inside[right]]] = True
         inside[right[rightward & inside[left]]] = True
@@ -99,3 +105,15 @@ def build_spans(beliefs: np.ndarray, links: Links, *, threshold: float, tied: np
     starts, ends = np.flatnonzero(inside & ~continues), np.flatnonzero(inside & ~np.roll(continues, -1)) + 1
     sums = np.vstack([np.zeros(beliefs.shape[1]), np.cumsum(beliefs, axis=0, dtype=np.float64)])
     return Spans(starts, ends, (sums[ends] - sums[starts]).argmax(axis=1))
+
+
+def _is_pattern(added: np.ndarray, anchors: np.ndarray, labels: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """(links,) whether the word to be added stands beside much of its anchor's class, as in "injected heroin"."""
+    found = np.zeros(len(added), dtype=bool)
+    for label in range(labels.max() + 1):
+        rows = np.flatnonzero((labels[anchors] == label) & (labels[added] < 0))
+        pairs = np.column_stack([words[added[rows]], words[anchors[rows]]])
+        mentions = np.bincount(pairs[:, 0])[pairs[:, 0]]
+        partners = np.bincount(np.unique(pairs, axis=0)[:, 0])[pairs[:, 0]]
+        found[rows] = (mentions > PATTERN_SHARE * (labels == label).sum()) & (partners >= PATTERN_WORDS)
+    return found

@@ -46,4 +46,6 @@ def diagnose(teacher: Teacher, seeds: Mapping[str, Sequence[str]], beliefs: np.n
 
 def _nearest(teacher: Teacher, term: str) -> set[int]:
     rows = teacher.term_features - teacher.term_features.mean(axis=0)
-    return set(np.argsort(-(rows @ rows[teacher.candidates.index[fold(term)]]))[:NEAREST].tolist())
+    return set(
+        np.argsort(-(rows @ rows[teacher.candidates.index[fold(term)]]))[: min(NEAREST, 1 + len(rows) // 20)].tolist()
+    )

@@ -95,7 +95,7 @@ class Teacher:
                 decided[start:end] = np.array(self.labels) == label
                 tied[start + 1 : end] = True
 
-        spans = build_spans(decided, self._links, threshold=ENTITY, tied=tied)
+        spans = build_spans(decided, self._links, threshold=ENTITY, tied=tied, words=sample.ids)
         wanted = np.array([span not in refused for span in zip(spans.starts, spans.ends, strict=True)], dtype=bool)
         unknown = unsure | (decided.sum(axis=1) > OUTSIDE)
         unknown[ranges(spans.starts, spans.ends - spans.starts)] = False

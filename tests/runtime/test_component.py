@@ -1,5 +1,6 @@
 """The component inside a pipeline: labels, partial labels, earlier entities, batches and listeners."""
 
+import tracemalloc
 from functools import cache
 
 import numpy as np
@@ -62,7 +63,7 @@ def test_learns_words_after_initializing_without_examples(factory):
 @pytest.mark.parametrize("attribute", ["POS", "LEMMA"])
 def test_a_missing_annotation_is_an_error_but_not_at_initialization(factory, attribute):
     nlp = spacy.blank("en")
-    nlp.add_pipe("attribute_ruler")
+    nlp.add_pipe("attribute_ruler").add([[{"ORTH": "unused"}]], {attribute: "X"})
     nlp.add_pipe(factory, config=with_factors(word=attribute_factor("LOWER"), extra=attribute_factor(attribute)))
     data = examples(nlp)
     nlp.initialize(lambda: data)
@@ -253,3 +254,21 @@ def test_a_bad_setting_is_named(model, message):
 def test_a_configs_factors_replace_the_default_ones(factory):
     pipe = spacy.blank("en").add_pipe(factory, config=with_factors(only=attribute_factor("NORM")))
     assert pipe.model.get_ref("tok2vec").attrs["factors"] == ["only"]
+
+
+def test_misaligned_entities_are_reported_at_initialization(factory):
+    nlp = spacy.blank("en")
+    nlp.add_pipe(factory)
+    reference = Doc(nlp.vocab, words=["her", "oin", "Oslo"], spaces=[False, True, False], ents=["B-A", "O", "B-B"])
+    with pytest.warns(UserWarning, match="1 of the 2 entities"):
+        nlp.initialize(lambda: [Example(nlp.make_doc(reference.text), reference)])
+
+
+def test_a_text_of_900_000_characters_needs_little_memory(nlp):
+    doc = nlp.make_doc(" ".join([TEXT] * 24_000))
+    tracemalloc.start()
+    nlp(doc)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(doc.text) > 900_000 and len(doc.ents) > 47_000
+    assert peak < 500e6

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
+from spacy.cli.package import get_third_party_dependencies
 from spacy.tokens import DocBin
 
 from spacy_factors.errors import ConfigError
@@ -127,3 +128,10 @@ def test_configs_hold_the_default_models(name, factory):
 
     configured = spacy.util.load_model_from_config(spacy.util.load_config(CONFIGS / f"{name}.cfg"), auto_fill=True)
     assert outline(configured.get_pipe(factory)) == outline(spacy.blank("en").add_pipe(factory))
+
+
+def test_spacy_package_finds_the_requirement():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("factored_ner")
+    (requirement,) = get_third_party_dependencies(nlp.config)
+    assert requirement.replace("_", "-").startswith("spacy-factors>=")

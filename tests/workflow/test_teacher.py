@@ -1,10 +1,12 @@
 """The teacher's parts, each on data whose answer is known."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 import spacy
+from gensim.test.utils import datapath
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 from spacy.tokens import DocBin
@@ -22,6 +24,7 @@ from spacy_factors.texts.corpus import Corpus
 from spacy_factors.texts.matching import Matcher
 from spacy_factors.vocabulary.lexicon import Lexicon
 from spacy_factors.vocabulary.spaces import unit
+from spacy_factors.vocabulary.wordnet import train_poincare
 from tests.gradients import check_gradient
 from tests.workflow.helpers import ci_only
 
@@ -62,7 +65,7 @@ def test_spans_take_in_linked_words_and_no_others():
     #                   brown sugar  salt pepper   5    -   HTP  pills
     beliefs = np.array([[0.2, 0.9, 0.9, 0.9, 0.2, 0.0, 0.9, 0.05]]).T
     links = Links(np.array([0, 1, 2, 4, 6]), np.array([1, 2, 3, 6, 7]), np.array([4, -4, -4, 4, 3]), np.zeros(5, bool))
-    spans = build_spans(beliefs, links, threshold=0.5, tied=np.zeros(8, bool))
+    spans = build_spans(beliefs, links, threshold=0.5, tied=np.zeros(8, bool), words=np.arange(8))
     assert list(zip(spans.starts, spans.ends, strict=True)) == [(0, 2), (2, 3), (3, 4), (4, 7)]
 
 
@@ -159,3 +162,11 @@ def test_the_default_encoder_tells_senses_apart():
     states = dict(Encoder(encoder_folder("auto", "en")).encode([text.split() for text in texts]))
     fruit, firm, ripe = unit(np.array([states[0][3], states[1][0], states[2][4]]))
     assert fruit @ ripe > fruit @ firm + 0.05
+
+
+@ci_only("needs NLTK's WordNet data")
+def test_poincare_vectors_put_siblings_together():
+    stories = Path(datapath("lee_background.cor")).read_text().splitlines()[:8]
+    groups = ["dog wolf fox lion tiger horse".split(), "Monday Tuesday Friday Sunday Thursday Saturday".lower().split()]
+    space = train_poincare(Lexicon(Corpus.tokenize(spacy.blank("en"), [*stories, *map(" ".join, groups)])))
+    assert space.n_similarity(groups[0][:3], groups[0][3:]) > space.n_similarity(groups[0][:3], groups[1][3:]) + 0.2

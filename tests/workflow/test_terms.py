@@ -144,3 +144,11 @@ def test_fasttext_finds_a_stand_in_for_a_misspelt_seed(project, log):
         run_until("expand", project)
     run = run_until("expand", project, vectors=["fasttext"])
     assert "stands in" in log.text and "heroin" in kept(run, "DRUG")
+
+
+def test_a_tagger_drops_other_parts_of_speech(project):
+    tagger = spacy.blank("en")
+    tagger.add_pipe("attribute_ruler").add([[{"LOWER": "smack"}]], {"POS": "VERB"})
+    tagger.to_disk(project / "tagger")
+    run = run_until("expand", project, tagger=project / "tagger")
+    assert "opium" in kept(run, "DRUG") and "smack" not in kept(run, "DRUG")
