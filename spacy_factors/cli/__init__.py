@@ -1,12 +1,13 @@
 """The `spacy-factors` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import argparse
+import io
 import logging
 import sys
 from collections.abc import Sequence
 
 from spacy_factors import __version__
-from spacy_factors.cli import learning
+from spacy_factors.cli import learning, tagging
 from spacy_factors.errors import SpacyFactorsError
 
 
@@ -15,8 +16,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     learning.add_commands(commands)
+    tagging.add_commands(commands)
     options = parser.parse_args(arguments)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Terms can hold any character, whatever the terminal's encoding.
+        sys.stdout.reconfigure(errors="replace")
     logger, handler = logging.getLogger("spacy_factors"), logging.StreamHandler()
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

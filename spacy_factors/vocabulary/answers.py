@@ -86,6 +86,8 @@ def edits_in(path: Path, written: Sequence[Term], labels: Collection[str]) -> li
 def _decision(place: str, row: Mapping[str, str]) -> str:
     if not row["term"]:
         raise InputError(f"{place} has no term. Fill it in, or delete the row.")
+    if not row["decision"] and not row["label"]:
+        raise InputError(f"{place} has neither a label nor a decision for {row['term']!r}. Add one, or delete the row.")
     if (decision := DECISIONS.get(row["decision"].lower() or KEEP)) is None:
         raise InputError(f"{place} has the decision {row['decision']!r}. Write keep or drop.")
     return decision

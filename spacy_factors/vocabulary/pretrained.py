@@ -6,24 +6,16 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import spacy
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
-from spacy.language import Language
 
 from spacy_factors.errors import InputError
 from spacy_factors.texts.files import format_of, read_lines
+from spacy_factors.texts.pipelines import load_pipeline
 
 logger = logging.getLogger(__name__)
 FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 PICKLES = {".kv", ".model", ".pkl", ".pickle"}
-
-
-def load_pipeline(name: str) -> Language:
-    try:
-        return spacy.load(name)
-    except OSError as error:
-        raise InputError(f"{name} is neither a file nor a spaCy pipeline. Check the path, or install it.") from error
 
 
 def load_space(name: str) -> KeyedVectors:

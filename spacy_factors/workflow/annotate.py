@@ -8,7 +8,7 @@ from spacy.tokens import DocBin
 from spacy_factors.annotation.docs import annotated_docs, held_out
 from spacy_factors.annotation.word_table import word_table
 from spacy_factors.factors.vectors import save_table
-from spacy_factors.texts.languages import blank_pipeline
+from spacy_factors.texts.pipelines import blank_pipeline
 from spacy_factors.workflow.expand import load_labels
 from spacy_factors.workflow.labelled import labelled_docs
 from spacy_factors.workflow.read import load_sample

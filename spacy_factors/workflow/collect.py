@@ -1,7 +1,7 @@
 """The collect step: from the sources into the store, and from there into a tokenised corpus."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +14,8 @@ from spacy_factors.teacher.listing import list_terms
 from spacy_factors.texts.corpus import Corpus
 from spacy_factors.texts.files import digest
 from spacy_factors.texts.gold import read_gold
-from spacy_factors.texts.languages import blank_pipeline
 from spacy_factors.texts.matching import Matcher
+from spacy_factors.texts.pipelines import blank_pipeline
 from spacy_factors.texts.records import text_files
 from spacy_factors.vocabulary.lexicon import Lexicon
 from spacy_factors.vocabulary.terms import KEEP
@@ -27,6 +27,7 @@ from spacy_factors.workflow.vectors import make_spaces
 
 logger = logging.getLogger(__name__)
 FEWEST_TOKENS = 1000
+MOST_CHARACTERS = 100_000_000
 # A passage that shares this many tokens in a row with a gold text is a copy of it.
 SHARED_RUN = 10
 
@@ -105,7 +106,9 @@ def _corpus(texts: Iterable[str], language: str, gold: list[str]) -> Corpus:
     """The texts, less the gold texts and any passage copied from one."""
     nlp = blank_pipeline(language)
     withheld = {text_digest(text.casefold()) for text in gold}
-    corpus = Corpus.tokenize(nlp, (text for text in texts if not gold or text_digest(text.casefold()) not in withheld))
+    corpus = Corpus.tokenize(
+        nlp, _sampled(text for text in texts if not gold or text_digest(text.casefold()) not in withheld)
+    )
     if gold and len(corpus.tokens):
         starts, keys = Matcher(corpus).runs_of(SHARED_RUN)
         copied = starts[np.isin(keys, Matcher(Corpus.tokenize(nlp, gold)).runs_of(SHARED_RUN)[1])]
@@ -116,3 +119,14 @@ def _corpus(texts: Iterable[str], language: str, gold: list[str]) -> Corpus:
             f"Add more: learning needs at least {FEWEST_TOKENS:,}, and works well from about 100,000."
         )
     return corpus
+
+
+def _sampled(texts: Iterable[str]) -> Iterator[str]:
+    """As many texts as memory allows. The store gives them in the order of their hashes, so they are a fair sample."""
+    characters = 0
+    for text in texts:
+        characters += len(text)
+        if characters > MOST_CHARACTERS:
+            logger.info("Using a random %s characters of the texts", f"{MOST_CHARACTERS:,}")
+            return
+        yield text

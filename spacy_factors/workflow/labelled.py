@@ -10,7 +10,7 @@ from spacy_factors.errors import InputError
 from spacy_factors.teacher.listing import LISTED
 from spacy_factors.teacher.teacher import Teacher
 from spacy_factors.texts.gold import read_gold, to_doc
-from spacy_factors.texts.languages import blank_pipeline
+from spacy_factors.texts.pipelines import blank_pipeline
 from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.answers import Answer
 from spacy_factors.workflow.seeds_file import Settings

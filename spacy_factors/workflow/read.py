@@ -14,12 +14,11 @@ from spacy_factors.teacher.diagnostics import absence
 from spacy_factors.teacher.sample import Sample, joined_spaces, reduced
 from spacy_factors.teacher.sampling import choose_passages
 from spacy_factors.texts.corpus import Corpus
-from spacy_factors.texts.languages import blank_pipeline
 from spacy_factors.texts.matching import Matcher
+from spacy_factors.texts.pipelines import blank_pipeline, load_pipeline
 from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.filters import default_filters, first_reason, part_of_speech
 from spacy_factors.vocabulary.lexicon import Lexicon
-from spacy_factors.vocabulary.pretrained import load_pipeline
 from spacy_factors.vocabulary.slots import slot_space
 from spacy_factors.vocabulary.spaces import unit
 from spacy_factors.workflow.edits import current_answers

@@ -70,7 +70,7 @@ def read_settings(path: Path) -> Settings:
         return _settings(yaml.load(text, _Loader), path.parent)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        remedy = "Indent with spaces, and put quotes around a term that has a colon or starts with a symbol."
+        remedy = "Use only plain spaces, and put quotes around a term that has a colon or starts with a symbol."
         raise InputError(f"Cannot read {path}{line}: {error.problem}. {remedy}") from error
     except (yaml.YAMLError, InputError) as error:
         raise InputError(f"In {path}: {error}") from error

@@ -58,7 +58,7 @@ def test_short_ways_to_give_seeds(saved, entry):
         ("labels:\n  X: [a]\n  X: [b]", "line 3: X is given twice"),
         ("labels: {X: [a], Y: [A]}", "Keep it in one place"),
         ("labels: {X: [a: b]}", "Put quotes around it"),
-        ("labels:\n\tX: [a]", "line 2.*Indent with spaces"),
+        ("labels:\n\tX: [a]", "line 2.*plain spaces"),
         ("labels: {X: [a]}\nreddit: [a b]", "subreddits are"),
         ("labels: {X: [a]}\nrandom_seed: -1", "whole number"),
         ("labels: {X: [a]}\nname: My Model", "cannot name a package"),

@@ -172,3 +172,25 @@ def test_the_project_runs_the_same_steps_as_learn():
     assert project["workflows"]["all"][1:] == STEP_NAMES == [*STEPS, "summary"]
     scripts = {command["name"]: command["script"][0] for command in project["commands"]}
     assert all(scripts[name].startswith(f"python -m spacy_factors step {name} ") for name in STEP_NAMES)
+
+
+def test_a_corpus_past_the_limit_is_sampled(tmp_path, monkeypatch, log):
+    monkeypatch.setattr("spacy_factors.workflow.collect.MOST_CHARACTERS", 20_000)
+    (tmp_path / "seeds.yml").write_text(SEEDS)
+    run = run_until("collect", tmp_path, texts=write_stories(tmp_path / "texts.jsonl"))
+    corpus = Corpus.load(run.work("collect") / "corpus.npz")
+    assert 19_000 < len(corpus.text(0, len(corpus.tokens))) < 20_000
+    assert "Using a random 20,000 characters" in log.text
+
+
+def test_tag_writes_one_line_for_each_text(learnt, tmp_path, capsys):
+    lines = ['{"text": "He injected heroin for a high ."}', "", "{broken", '{"text": "\\ud83d"}', '{"text": ""}']
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    command = ["tag", str(learnt.model), str(tmp_path / "in.jsonl"), "--output"]
+    assert main([*command, str(tmp_path / "out.jsonl")]) == 0
+    rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert rows[0]["spans"] == [{"start": 12, "end": 18, "label": "DRUG", "confidence": pytest.approx(1, abs=0.1)}]
+    assert [(row["text"], "error" in row) for row in rows[1:]] == [("", True), ("\ud83d", True), ("", False)]
+    assert "in.jsonl, line 3" in capsys.readouterr().err
+    assert main([*command, str(tmp_path / "in.jsonl")]) == 1
+    assert (tmp_path / "in.jsonl").read_text() == "\n".join(lines)

@@ -63,6 +63,7 @@ def test_edits_are_found_in_a_list_that_a_spreadsheet_saved(tmp_path):
     [
         ("term,label,decision\nx,A,maybe", "line 2.*'maybe'"),
         ("term,label,decision\nx,C,keep", "'C'"),
+        ("term,label,decision\nTotal,,", "neither a label nor a decision"),
         ("x,A", "header"),
     ],
 )

@@ -1,4 +1,4 @@
-"""A language's tokenizer and stop words."""
+"""spaCy pipelines, by language or by name."""
 
 import spacy
 from spacy.language import Language
@@ -13,3 +13,10 @@ def blank_pipeline(language: str) -> Language:
         raise InputError(
             f"spaCy cannot tokenise the language {language!r}. Use a code such as en or da. {error}"
         ) from error
+
+
+def load_pipeline(name: str) -> Language:
+    try:
+        return spacy.load(name)
+    except OSError as error:
+        raise InputError(f"{name} is neither a file nor a spaCy pipeline. Check the path, or install it.") from error
