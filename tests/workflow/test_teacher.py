@@ -167,6 +167,8 @@ def test_the_default_encoder_tells_senses_apart():
 @ci_only("needs NLTK's WordNet data")
 def test_poincare_vectors_put_siblings_together():
     stories = Path(datapath("lee_background.cor")).read_text().splitlines()[:8]
-    groups = [["dog", "wolf", "fox", "lion", "tiger", "horse"], "Monday Tuesday Friday Sunday Thursday Saturday".lower().split()]
+    groups = [
+        line.split() for line in ("dog wolf fox lion horse cow", "monday tuesday friday sunday thursday saturday")
+    ]
     space = train_poincare(Lexicon(Corpus.tokenize(spacy.blank("en"), [*stories, *map(" ".join, groups)])))
     assert space.n_similarity(groups[0][:3], groups[0][3:]) > space.n_similarity(groups[0][:3], groups[1][3:]) + 0.2
