@@ -99,6 +99,9 @@ def _gold_texts(settings: Settings) -> list[str]:
             f"{settings.gold} has the labels {', '.join(sorted(labels))}, and the seeds file has "
             f"{', '.join(settings.labels)}. Name the seeds' labels as the gold file does."
         )
+    for label in settings.labels:
+        if gold and label not in labels:
+            logger.warning("%s has no %s, so every %s found in it will count as an error.", settings.gold, label, label)
     return [text.text for text in gold]
 
 
