@@ -7,7 +7,8 @@ from pathlib import Path
 from tests.workflow.helpers import ci_only
 from tests.workflow.stories import SEEDS, write_stories
 
-CHECKOUT = Path(__file__).parents[1]
+# Older versions of pip refuse a URL without a host.
+GIT_URL = Path(__file__).parents[1].as_uri().replace("file://", "git+file://localhost")
 LOAD = """
 import importlib.util, spacy
 assert not any(importlib.util.find_spec(name) for name in ["gensim", "praw", "nltk", "onnxruntime"])
@@ -28,7 +29,7 @@ def test_learns_from_a_git_url_and_ships_with_the_base_install(tmp_path):
 
     (tmp_path / "seeds.yml").write_text(SEEDS)
     write_stories(tmp_path / "texts.jsonl")
-    install("learning", f"spacy-factors[workflow] @ git+{CHECKOUT.as_uri()}")
+    install("learning", f"spacy-factors[workflow] @ {GIT_URL}")
     run("learning/bin/spacy-factors", "learn", "seeds.yml", "--texts", "texts.jsonl", "--output", "out")
 
     run(
@@ -39,7 +40,7 @@ def test_learns_from_a_git_url_and_ships_with_the_base_install(tmp_path):
         "--no-deps",
         "--wheel-dir",
         "out/packages",
-        f"git+{CHECKOUT.as_uri()}",
+        GIT_URL,
     )
     install("shipping", *(tmp_path / "out" / "packages").glob("*.whl"))
     assert run("shipping/bin/python", "-c", LOAD).strip() == "(ketamine,)"

@@ -20,7 +20,7 @@ def examples(nlp, labels=("DRUG", "CITY")):
 
 
 def fit(nlp, data, steps=40, **options):
-    optimizer = Adam(0.01)
+    optimizer = Adam(0.004)
     for _ in range(steps):
         nlp.update(data, sgd=optimizer, **options)
     return optimizer

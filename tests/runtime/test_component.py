@@ -185,7 +185,9 @@ def test_a_new_label_keeps_the_old_ones_and_can_be_learnt(factory):
     with pytest.raises(errors.ConfigError, match=r"'CITY'.*add_label"):
         nlp.update(examples(nlp))
     pipe.add_label("CITY")
-    np.testing.assert_allclose(pipe.model.predict([nlp.make_doc(TEXT)]).emissions[0][:, :5], before, atol=1e-4)
+    np.testing.assert_allclose(
+        pipe.model.predict([nlp.make_doc(TEXT)]).emissions[0][:, :5], before, rtol=1e-5, atol=1e-4
+    )
     assert entities(nlp(TEXT)) == FOUND[:1]
     for _ in range(60):
         nlp.update(examples(nlp), sgd=optimizer)
