@@ -22,7 +22,7 @@ def print_summary(learnt: Learnt) -> None:
         kept = [term for term in learnt.terms if term.label == label and term.decision == KEEP]
         found = [term.term for term in kept if term.origin in ("expansion", "phrase")]
         _show(f"\n{label}: discovered {len(found):,} terms", ", ".join(found[:TERMS_SHOWN]))
-    print("\nTagged examples, from passages that training never saw")
+    print("\nTagged examples: the surest, from passages that training never saw")
     for example in learnt.examples[:EXAMPLES_SHOWN]:
         _show(None, "".join(f"[{text} {span['label']}]" if span else text for text, span in pieces(example)))
     if gold := learnt.accuracy:

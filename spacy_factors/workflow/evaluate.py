@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -87,10 +88,12 @@ def _dev_examples(run: Run, nlp: Language) -> list[Example]:
 
 
 def _examples(run: Run, nlp: Language, terms: Sequence[Term]) -> list[dict[str, Any]]:
-    """Short passages that training never saw, as the model tags them. Those with the most labels come first."""
+    """Short passages that training never saw, as the model tags them: its surest for each label in turn."""
     listed = {fold(term.term) for term in terms if term.decision in (KEEP, MERGE)}
     docs = nlp.pipe(example.text for example in _dev_examples(run, nlp) if len(example) <= LONGEST_EXAMPLE)
-    tagged = sorted((doc for doc in docs if doc.ents), key=lambda doc: -len({entity.label for entity in doc.ents}))
+    ranked = sorted((doc for doc in docs if doc.ents), key=lambda doc: -min(e._.confidence for e in doc.ents))
+    by_label = [[doc for doc in ranked if doc.ents[0].label_ == label] for label in run.settings.labels]
+    tagged = [doc for turn in zip_longest(*by_label) for doc in turn if doc is not None]
     return [
         {
             "text": doc.text,
