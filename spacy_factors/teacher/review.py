@@ -1,12 +1,11 @@
 """Asking a person the questions whose answers help most."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from spacy_factors.teacher.teacher import Teacher
-from spacy_factors.vocabulary.answers import Answer
 
 CONTEXTS_SHOWN = 3
 
@@ -19,16 +18,15 @@ class Question(NamedTuple):
     contexts: list[tuple[str, str, str]]
 
 
-def questions(teacher: Teacher, answers: Mapping[str, Answer]) -> Iterator[Question]:
+def questions(teacher: Teacher, scores: np.ndarray, *, answered: Collection[str]) -> Iterator[Question]:
     """The open questions, best first: those about common terms that the teacher may well have wrong."""
-    candidates, scores = teacher.candidates, teacher.term_scores(answers)
-    best = scores.max(axis=1)
+    candidates, best = teacher.candidates, scores.max(axis=1)
     doubt = 1 - np.maximum(best, 1 - scores.sum(axis=1))
     # Most terms are plainly no entity, and the little doubt left about each must not outweigh all else.
     worth = (doubt * (best > 0.1) + 0.05 * best) * candidates.counts**0.75
     for number in np.argsort(-worth, kind="stable").tolist():
         key = candidates.terms[number]
-        if key not in answers and key not in teacher.given:
+        if key not in answered and key not in teacher.given:
             contexts = _contexts(teacher, np.flatnonzero(candidates.of_token == number))
             if contexts:
                 lexicon = teacher.sample.lexicon

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from spacy_factors.errors import InputError
 from spacy_factors.teacher.review import Question, questions
 from spacy_factors.texts.spelling import fold
@@ -26,7 +28,10 @@ class Review:
 
     def questions(self) -> Iterator[Question]:
         """The open questions, most useful first. Ask for them again after each answer, since it changes them."""
-        return questions(self._teacher, dict(self._answers))
+        # On a busy machine, threads make these many small products several times slower.
+        with threadpool_limits(1):
+            scores = self._teacher.term_scores(self._answers)
+        return questions(self._teacher, scores, answered=set(self._answers))
 
     def answer(self, term: str, label: str | None) -> None:
         """Say which label the term has, or None if it has none. The answer is on disk when this returns."""

@@ -63,10 +63,11 @@ def test_learns_words_after_initializing_without_examples(factory):
 @pytest.mark.parametrize("attribute", ["POS", "LEMMA"])
 def test_a_missing_annotation_is_an_error_but_not_at_initialization(factory, attribute):
     nlp = spacy.blank("en")
-    nlp.add_pipe("attribute_ruler").add([[{"ORTH": "unused"}]], {attribute: "X"})
+    nlp.add_pipe("attribute_ruler")
     nlp.add_pipe(factory, config=with_factors(word=attribute_factor("LOWER"), extra=attribute_factor(attribute)))
     data = examples(nlp)
     nlp.initialize(lambda: data)
+    nlp.get_pipe("attribute_ruler").add([[{"ORTH": "unused"}]], {attribute: "X"})
     with pytest.raises(errors.ConfigError, match=f"{attribute}.*annotating_components"):
         nlp(TEXT)
     nlp.get_pipe("attribute_ruler").add([[{}]], {attribute: "NOUN"})
@@ -91,9 +92,9 @@ def test_an_unknown_token_is_not_taught_as_outside(factory, head):
     nlp = spacy.blank("en")
     nlp.add_pipe(factory, config={"model": {"head": head}})
     data = examples(nlp)
-    for word in ["smack", "dope", "gear"] * 5:
-        tags = ["O", "O", None, "O", "U-CITY", "O", "O"]
-        data.append(Example.from_dict(nlp.make_doc(f"He took {word} in Oslo today ."), {"entities": tags}))
+    for tag in ["U-DRUG"] * 3 + [None] * 15:
+        tags = ["O", "O", tag, "O", "U-CITY", "O", "O"]
+        data.append(Example.from_dict(nlp.make_doc("He took smack in Oslo today ."), {"entities": tags}))
     nlp.initialize(lambda: data)
     fit(nlp, data)
     assert ("smack", "DRUG") in entities(nlp("He took smack in Oslo today ."))
