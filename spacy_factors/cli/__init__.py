@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from spacy_factors import __version__
-from spacy_factors.cli import learning, tagging
+from spacy_factors.cli import learning, reviewing, tagging
 from spacy_factors.errors import SpacyFactorsError
 
 
@@ -16,6 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     learning.add_commands(commands)
+    reviewing.add_commands(commands)
     tagging.add_commands(commands)
     options = parser.parse_args(arguments)
 

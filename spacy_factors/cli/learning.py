@@ -18,10 +18,6 @@ def add_commands(commands: Any) -> None:
     _add_run_arguments(parser)
     parser.set_defaults(run=_step)
 
-    parser = commands.add_parser("ask", help="answer questions about a run's terms, to improve the next run")
-    parser.add_argument("output", type=Path, metavar="DIR", help="the output folder of learn")
-    parser.set_defaults(run=_ask)
-
     parser = commands.add_parser("example-texts", help="write the Wikipedia and news text of the first run")
     parser.add_argument("output", type=Path, help="the JSONL file to write, unless it exists")
     parser.set_defaults(run=_example_texts)
@@ -70,12 +66,6 @@ def _step(options: Namespace) -> None:
             print_summary(outcome(run))
         else:
             STEPS[options.step](run)
-
-
-def _ask(options: Namespace) -> None:
-    from spacy_factors.cli.asking import ask
-
-    ask(options.output)
 
 
 def _example_texts(options: Namespace) -> None:
