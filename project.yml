@@ -34,7 +34,7 @@ commands:
   - name: collect
     help: Gather texts from files and Reddit into the store, and tokenise them
     script:
-      - python -m spacy_factors step collect "${vars.seeds}" --output "${vars.output}"
+      - python -m spacy_factors step collect "${vars.seeds}" --output "${vars.output}" --packages packages
     deps: ["${vars.seeds}"]
     outputs: ["${vars.output}/contexts.sqlite", "${vars.output}/work/collect/stamp"]
     no_skip: true
@@ -42,7 +42,7 @@ commands:
   - name: vectors
     help: Train word vectors on the texts, and load any others
     script:
-      - python -m spacy_factors step vectors "${vars.seeds}" --output "${vars.output}"
+      - python -m spacy_factors step vectors "${vars.seeds}" --output "${vars.output}" --packages packages
     deps: ["${vars.output}/work/collect/stamp"]
     outputs: ["${vars.output}/work/vectors/stamp"]
     no_skip: true
@@ -50,7 +50,7 @@ commands:
   - name: read
     help: Have the encoder read a sample of the texts
     script:
-      - python -m spacy_factors step read "${vars.seeds}" --output "${vars.output}"
+      - python -m spacy_factors step read "${vars.seeds}" --output "${vars.output}" --packages packages
     deps: ["${vars.output}/work/vectors/stamp"]
     outputs: ["${vars.output}/work/read/stamp"]
     no_skip: true
@@ -58,7 +58,7 @@ commands:
   - name: expand
     help: Grow the seeds into a term list
     script:
-      - python -m spacy_factors step expand "${vars.seeds}" --output "${vars.output}"
+      - python -m spacy_factors step expand "${vars.seeds}" --output "${vars.output}" --packages packages
     deps: ["${vars.output}/work/read/stamp"]
     outputs: ["${vars.output}/terms.csv", "${vars.output}/work/expand/stamp"]
     no_skip: true
@@ -66,7 +66,7 @@ commands:
   - name: annotate
     help: Write the partly labelled DocBins
     script:
-      - python -m spacy_factors step annotate "${vars.seeds}" --output "${vars.output}"
+      - python -m spacy_factors step annotate "${vars.seeds}" --output "${vars.output}" --packages packages
     deps: ["${vars.output}/work/expand/stamp"]
     outputs: ["${vars.output}/corpus/train.spacy", "${vars.output}/corpus/dev.spacy"]
     no_skip: true
@@ -74,7 +74,7 @@ commands:
   - name: train
     help: Train the dilated CNN and the BiLSTM
     script:
-      - python -m spacy_factors step train "${vars.seeds}" --output "${vars.output}"
+      - python -m spacy_factors step train "${vars.seeds}" --output "${vars.output}" --packages packages
     deps: ["${vars.output}/corpus/train.spacy"]
     outputs: ["${vars.output}/work/train/stamp"]
     no_skip: true
@@ -82,7 +82,7 @@ commands:
   - name: evaluate
     help: Score both, keep the better one, and write the report
     script:
-      - python -m spacy_factors step evaluate "${vars.seeds}" --output "${vars.output}"
+      - python -m spacy_factors step evaluate "${vars.seeds}" --output "${vars.output}" --packages packages
     deps: ["${vars.output}/work/train/stamp"]
     outputs: ["${vars.output}/model", "${vars.output}/scores.json", "${vars.output}/report.html"]
     no_skip: true

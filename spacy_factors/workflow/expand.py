@@ -17,8 +17,8 @@ from spacy_factors.vocabulary.terms import KEEP
 from spacy_factors.workflow.edits import current_answers, publish_terms
 from spacy_factors.workflow.labelled import implied_answers, labelled_docs
 from spacy_factors.workflow.read import load_sample
-from spacy_factors.workflow.run import Run, write_json
-from spacy_factors.workflow.seeds_file import Settings, write_teaching_settings
+from spacy_factors.workflow.run import Run, save_settings, write_json
+from spacy_factors.workflow.seeds_file import Settings
 from spacy_factors.workflow.vectors import StandIns, load_stand_ins
 
 logger = logging.getLogger(__name__)
@@ -45,7 +45,6 @@ def expand(run: Run) -> None:
             logger.warning("%s", note)
         for label in settings.labels:
             logger.info("%s has %d terms", label, sum(term.label == label and term.decision == KEEP for term in terms))
-        write_teaching_settings(folder / "seeds.yml", settings)
         write_json(folder / "diagnostics.json", notes)
         np.savez(folder / "labels.npz", spans=np.array(labels.spans), unknown=labels.unknown)
         publish_terms(run, terms)
@@ -57,6 +56,7 @@ def expand(run: Run) -> None:
         make,
         outputs=[run.terms],
     )
+    save_settings(run)
 
 
 def make_teacher(sample: Sample, settings: Settings, stand_ins: StandIns, *, added: Sequence[str] = ()) -> Teacher:

@@ -7,7 +7,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,10 +17,11 @@ from filelock import FileLock, Timeout
 from spacy_factors import __version__
 from spacy_factors.errors import InputError
 from spacy_factors.texts.files import replacing
-from spacy_factors.workflow.seeds_file import Settings, read_settings
+from spacy_factors.workflow.seeds_file import Settings, read_settings, write_settings
 
 logger = logging.getLogger(__name__)
 MARKER = ".spacy-factors"
+SAVED_SETTINGS = ".settings.yml"
 OWNED = ["work", "model", "corpus", "terms.csv", "report.html", "scores.json", "contexts.sqlite"]
 
 Location = str | PathLike[str]
@@ -30,7 +31,10 @@ Location = str | PathLike[str]
 class Run:
     settings: Settings
     folder: Path
-    packages: Path
+
+    @property
+    def packages(self) -> Path:
+        return self.settings.packages or self.folder / "packages"
 
     @property
     def store(self) -> Path:
@@ -106,17 +110,22 @@ def open_run(settings: Settings, folder: Path, packages: Path | None = None) -> 
     except Timeout as error:
         raise InputError(f"Another run is using {folder}. Wait for it, or choose another output folder.") from error
     try:
-        yield Run(settings, folder, packages or folder / "packages")
+        yield Run(replace(settings, packages=packages or settings.packages), folder)
     finally:
         lock.release()
 
 
+def save_settings(run: Run) -> None:
+    write_settings(run.folder / SAVED_SETTINGS, run.settings)
+
+
 def saved_settings(folder: Path) -> Settings:
-    """The settings that the folder's term list was made with."""
-    path = folder / "work" / "expand" / "seeds.yml"
-    if not path.exists():
-        raise InputError(f"{folder} has no term list. Give the output folder of `spacy-factors learn`.")
-    return read_settings(path)
+    """All settings of the last run that got as far as a term list."""
+    # Older folders have only the labels, the language and the labelled files, in the second place.
+    for path in (folder / SAVED_SETTINGS, folder / "work" / "expand" / "seeds.yml"):
+        if path.exists():
+            return read_settings(path)
+    raise InputError(f"{folder} has no term list. Give the output folder of `spacy-factors learn`.")
 
 
 @contextmanager

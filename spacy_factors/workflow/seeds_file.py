@@ -3,14 +3,14 @@
 import difflib
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from spacy_factors.errors import InputError
-from spacy_factors.texts.files import read_lines
+from spacy_factors.texts.files import read_lines, replacing
 from spacy_factors.texts.spelling import fold
 
 FORMAT_VERSION = 1
@@ -46,6 +46,7 @@ class Settings:
     encoder: str = "auto"
     reddit: Reddit | None = None
     random_seed: int = 0
+    packages: Path | None = None
 
     @property
     def seeds(self) -> dict[str, list[str]]:
@@ -76,12 +77,29 @@ def read_settings(path: Path) -> Settings:
         raise InputError(f"In {path}: {error}") from error
 
 
-def write_teaching_settings(path: Path, settings: Settings) -> None:
-    """Write a seeds file with the keys that the teacher needs once it has read its sample."""
-    labels = {name: {"seeds": label.seeds, "not": label.counter_examples} for name, label in settings.labels.items()}
-    files = {key: str(file.resolve()) for key in ("gold", "labelled") if (file := getattr(settings, key))}
-    document = {"language": settings.language, "labels": labels, "random_seed": settings.random_seed, **files}
-    path.write_text(yaml.safe_dump(document, allow_unicode=True, sort_keys=False), encoding="utf-8")
+def write_settings(path: Path, settings: Settings) -> None:
+    """Write a seeds file that gives the same settings from any folder."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: plain(item) for key, item in value.items() if item not in (None, [])}
+        if isinstance(value, list):
+            return [plain(item) for item in value]
+        return str(value.absolute()) if isinstance(value, Path) else value
+
+    def located(name: str | None) -> Path | str | None:
+        return Path(name) if name and Path(name).exists() else name
+
+    document = asdict(settings) | {
+        "labels": {
+            name: {"seeds": label.seeds, "not": label.counter_examples} for name, label in settings.labels.items()
+        },
+        "vectors": [located(name) for name in settings.vectors],
+        "tagger": located(settings.tagger),
+        "encoder": located(settings.encoder),
+    }
+    with replacing(path) as draft:
+        draft.write_text(yaml.safe_dump(plain(document), allow_unicode=True, sort_keys=False), encoding="utf-8")
 
 
 def _settings(document: Any, folder: Path) -> Settings:
@@ -95,7 +113,7 @@ def _settings(document: Any, folder: Path) -> Settings:
     language = (_word(fields, "language") or "en").lower()
     # spaCy puts the language in front, unless it is there already.
     name = name.removeprefix(f"{language}_")
-    gold, labelled, tagger = (_word(fields, key) for key in ("gold", "labelled", "tagger"))
+    gold, labelled, tagger, packages = (_word(fields, key) for key in ("gold", "labelled", "tagger", "packages"))
 
     def path_or_name(value: str) -> str:
         path = folder / Path(value).expanduser()
@@ -113,6 +131,7 @@ def _settings(document: Any, folder: Path) -> Settings:
         encoder=path_or_name(_word(fields, "encoder") or "auto"),
         reddit=_reddit(fields["reddit"]) if "reddit" in fields else None,
         random_seed=_number(fields, "random_seed", 0, least=0),
+        packages=folder / Path(packages).expanduser() if packages else None,
     )
 
 

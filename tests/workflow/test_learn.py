@@ -17,7 +17,7 @@ from spacy_factors.cli.learning import STEP_NAMES
 from spacy_factors.errors import InputError, SpacyFactorsError
 from spacy_factors.texts.corpus import Corpus
 from spacy_factors.workflow.learn import STEPS, load_settings
-from spacy_factors.workflow.run import open_run
+from spacy_factors.workflow.run import open_run, saved_settings
 from tests.workflow.helpers import run_until, steps_run
 from tests.workflow.stories import CITIES, DRUGS, NOUNS, PRIVATE, SEEDS, stories, write_jsonl, write_stories
 
@@ -77,6 +77,19 @@ def test_a_change_reruns_only_the_steps_that_depend_on_it(project, log):
     assert steps_run(log) == ["read", "expand", "annotate"]
     run_until("annotate", project, texts=write_stories(project / "more.jsonl", 600))
     assert steps_run(log) == ["collect", "vectors", "read", "expand", "annotate"]
+
+
+def test_the_saved_settings_repeat_the_last_run_from_any_folder(tmp_path, monkeypatch, log):
+    monkeypatch.chdir(tmp_path)
+    Path("seeds.yml").write_text(SEEDS.replace("cocaine", "cocaine, 'a, b', 007") + "name: mine\npackages: wheels")
+    Path("few.vec").write_text("heroin 1 2\nOslo 2 1\n")
+    run_until("expand", Path(), texts=write_stories(Path("texts.jsonl"), 300), vectors="few.vec", random_seed=3)
+    monkeypatch.chdir(tmp_path / "out")
+    log.clear()
+    with open_run(saved_settings(Path()), Path()) as run:
+        for name in ("collect", "vectors", "read", "expand"):
+            STEPS[name](run)
+    assert (steps_run(log), run.settings.name, run.packages) == ([], "mine", tmp_path / "wheels")
 
 
 def test_another_process_gets_the_same_terms_and_annotations(learnt, tmp_path):
