@@ -31,10 +31,7 @@ Location = str | PathLike[str]
 class Run:
     settings: Settings
     folder: Path
-
-    @property
-    def packages(self) -> Path:
-        return self.settings.packages or self.folder / "packages"
+    packages: Path
 
     @property
     def store(self) -> Path:
@@ -110,7 +107,8 @@ def open_run(settings: Settings, folder: Path, packages: Path | None = None) -> 
     except Timeout as error:
         raise InputError(f"Another run is using {folder}. Wait for it, or choose another output folder.") from error
     try:
-        yield Run(replace(settings, packages=packages or settings.packages), folder)
+        packages = packages or settings.packages
+        yield Run(replace(settings, packages=packages), folder, packages or folder / "packages")
     finally:
         lock.release()
 
