@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from spacy.language import Language
 
-from spacy_factors.texts.gold import CharSpan, GoldText
+from spacy_factors.texts.gold import CharSpan, GoldText, entity_spans
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,20 @@ class Score:
 
 
 def predict_spans(nlp: Language, texts: Iterable[str]) -> list[list[CharSpan]]:
-    return [[(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents] for doc in nlp.pipe(texts)]
+    return [entity_spans(doc) for doc in nlp.pipe(texts)]
+
+
+def count_spans(
+    gold: Sequence[GoldText], predicted: Sequence[Sequence[CharSpan]], *, label: str | None = None
+) -> np.ndarray:
+    """(texts, 3): the spans that are right, found and wanted in each text, over all labels or on one."""
+    counts = []
+    for text, spans in zip(gold, predicted, strict=True):
+        truth, guess = ({span for span in group if label in (None, span[2])} for group in (text.spans, spans))
+        counts.append((len(truth & guess), len(guess), len(truth)))
+    return np.array(counts, dtype=np.int64).reshape(-1, 3)
 
 
 def score(gold: Sequence[GoldText], predicted: Sequence[Sequence[CharSpan]], *, label: str | None = None) -> Score:
     """The score over all labels, or on one."""
-    right = found = wanted = 0
-    for text, spans in zip(gold, predicted, strict=True):
-        truth, guess = ({span for span in group if label in (None, span[2])} for group in (text.spans, spans))
-        right, found, wanted = right + len(truth & guess), found + len(guess), wanted + len(truth)
-    return Score(right, found, wanted)
+    return Score(*count_spans(gold, predicted, label=label).sum(axis=0).tolist())

@@ -1,0 +1,86 @@
+"""The bootstrap over texts. A system is given as its `count_spans`: (texts, 3) spans right, found and wanted."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from spacy_factors.errors import InputError, require_positive
+
+SAMPLES, LEVEL = 10_000, 0.95
+# The most numbers drawn at once, which bounds the memory.
+BLOCK = 2_000_000
+
+
+class Interval(NamedTuple):
+    """A figure, and its 95% percentile interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Intervals(NamedTuple):
+    precision: Interval
+    recall: Interval
+    f1: Interval
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """difference: the second system's F1 minus the first's. p_value: two-sided, and at least 1 / (samples + 1)."""
+
+    first: Intervals
+    second: Intervals
+    difference: Interval
+    p_value: float
+    texts: int
+    samples: int
+
+
+def intervals(counts: np.ndarray, *, samples: int = SAMPLES, seed: int = 0) -> Intervals:
+    return _intervals(_figures(_totals(counts, samples, seed)))
+
+
+def paired_test(first: np.ndarray, second: np.ndarray, *, samples: int = SAMPLES, seed: int = 0) -> PairedTest:
+    """Both systems get the same resamples. Centred on zero, their differences stand for those of equal systems."""
+    figures = [_figures(totals) for totals in np.hsplit(_totals(np.hstack([first, second]), samples, seed), 2)]
+    differences = figures[1][-1] - figures[0][-1]
+    observed = differences[0]
+    # The margin keeps rounding from breaking ties, which are common in small corpora.
+    extreme = int(np.count_nonzero(np.abs(differences[1:] - observed) >= abs(observed) - 1e-12))
+    # If every resample is the same, as with one text, they say nothing about chance.
+    p_value = (extreme + 1) / (samples + 1) if len(first) > 1 else 1.0
+    return PairedTest(
+        _intervals(figures[0]), _intervals(figures[1]), _interval(differences), p_value, len(first), samples
+    )
+
+
+def _totals(counts: np.ndarray, samples: int, seed: int) -> np.ndarray:
+    """(1 + samples, columns): the sums over the texts as they are, then over each resample."""
+    require_positive(samples=samples)
+    if not len(counts):
+        raise InputError("There are no texts to resample. Give at least one labelled text.")
+    # Texts with the same counts are interchangeable, so it is enough to draw how many there are of each kind.
+    kinds, sizes = np.unique(counts, axis=0, return_counts=True)
+    rng, step = np.random.default_rng(seed), max(1, BLOCK // len(kinds))
+    draws = (
+        rng.multinomial(len(counts), sizes / len(counts), size=min(step, samples - done))
+        for done in range(0, samples, step)
+    )
+    return np.vstack([counts.sum(axis=0), *(draw @ kinds.astype(float) for draw in draws)])
+
+
+def _figures(totals: np.ndarray) -> np.ndarray:
+    """(3, rows): precision, recall and F1."""
+    right, found, wanted = totals.T
+    return np.array([right, right, 2 * right]) / np.maximum([found, wanted, found + wanted], 1)
+
+
+def _intervals(figures: np.ndarray) -> Intervals:
+    return Intervals(*map(_interval, figures))
+
+
+def _interval(values: np.ndarray) -> Interval:
+    low, high = np.quantile(values[1:], [(1 - LEVEL) / 2, (1 + LEVEL) / 2]).tolist()
+    return Interval(float(values[0]), low, high)
