@@ -14,15 +14,35 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--language", default="en", metavar="CODE", help="whose tokenizer splits JSONL (default: en)")
     parser.set_defaults(run=_convert)
 
+    parser = commands.add_parser("cluster", help="induce Brown clusters from text")
+    parser.add_argument(
+        "texts", type=Path, nargs="+", metavar="TEXTS", help="text files or folders, column files or DocBins"
+    )
+    parser.add_argument("--output", type=Path, required=True, metavar="FILE", help="the paths file to write")
+    parser.add_argument("--clusters", type=int, default=100, metavar="N", help="default: 100")
+    parser.add_argument("--min-count", type=int, default=1, metavar="N", help="leave out rarer words (default: 1)")
+    parser.add_argument("--tokenized", action="store_true", help="split the text at white space only")
+    parser.add_argument("--language", default="en", metavar="CODE", help="whose tokenizer splits text (default: en)")
+    _add_column_names(parser)
+    parser.set_defaults(run=_cluster)
+
+
+def comma_separated(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",")]
+
 
 def add_column_options(parser: ArgumentParser) -> None:
+    _add_column_names(parser)
+    parser.add_argument("--sentences", action="store_true", help="take a column file by sentences, not by documents")
+
+
+def _add_column_names(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--columns",
-        type=lambda names: names.split(","),
+        type=comma_separated,
         metavar="NAMES",
         help="a column file's columns, such as word,pos,chunk,ner, with _ for one to skip",
     )
-    parser.add_argument("--sentences", action="store_true", help="take a column file by sentences, not by documents")
 
 
 def _convert(options: Namespace) -> None:
@@ -38,3 +58,11 @@ def _convert(options: Namespace) -> None:
     print(f"Wrote {done.docs:,} Docs with {done.tokens:,} tokens and {done.entities:,} entities to {options.output}")
     if done.faults:
         print(f"{len(done.faults):,} spans have faults, listed above")
+
+
+def _cluster(options: Namespace) -> None:
+    from spacy_factors.workflow.cluster import cluster
+
+    names = ["clusters", "min_count", "tokenized", "language", "columns"]
+    done = cluster(options.texts, options.output, **{name: getattr(options, name) for name in names})
+    print(f"Wrote {done.clusters:,} clusters of {done.words:,} words, from {done.tokens:,} tokens, to {options.output}")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from spacy_factors.texts.iob import is_tag
 SEPARATOR = re.compile(r"[ \t]+")
 DOCUMENT_MARK = re.compile(r"-DOCSTART-(\s|$)|#\s*newdoc(\s+id\b|$)", re.IGNORECASE)
 METADATA = re.compile(r"# +[\w.-]+( \w+)? += ")
-HEADER_LINES = 10
+HEADER_LINES, SAMPLE_LINES = 10, 100
 
 
 class Sentence(NamedTuple):
@@ -68,6 +69,14 @@ def read_columns(path: Path, names: Sequence[str] | None = None, *, predicted: b
     sentences = [[_sentence(path, block, names) for block in document] for document in documents if document]
     marks = len(documents) - 1
     return ColumnFile(sentences if marks else [[sentence] for sentence in sentences[0]], marks)
+
+
+def is_column_file(path: Path) -> bool:
+    """Whether most of its first lines hold the same few columns, one of them a tag. The name often ends in .txt."""
+    sample = (line.strip() for line in islice(_lines(path), SAMPLE_LINES))
+    rows = [SEPARATOR.split(line) for line in sample if line and not line.startswith("# ")]
+    widths = Counter(len(fields) for fields in rows if any(map(is_tag, fields[1:])))
+    return 2 * max(widths.values(), default=0) > len(rows)
 
 
 def _lines(path: Path) -> Iterator[str]:
