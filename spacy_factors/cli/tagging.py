@@ -4,11 +4,12 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from spacy_factors.cli import corpora
+from spacy_factors.cli import corpora, scoring
 
 
 def add_commands(commands: Any) -> None:
     corpora.add_commands(commands)
+    scoring.add_commands(commands)
     parser = commands.add_parser("tag", help="find entities in files")
     parser.add_argument("model", help="a pipeline's folder or package name")
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="text or JSONL files, or folders")

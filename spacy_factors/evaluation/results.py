@@ -1,0 +1,68 @@
+"""Everything that one pass of a pipeline over gold texts shows."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from spacy_factors.evaluation.calibration import calibration_error
+from spacy_factors.evaluation.conll import Report, equal_tags
+from spacy_factors.evaluation.predictions import Conditions, Prediction
+from spacy_factors.evaluation.scores import count_spans
+from spacy_factors.texts.gold import CharSpan, GoldText
+from spacy_factors.texts.iob import spans_to_tags
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """calibration_error: None if no entity has a confidence. counts: what the bootstrap takes."""
+
+    report: Report
+    conditions: Conditions
+    calibration_error: float | None
+    counts: np.ndarray = field(repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **self.report.to_dict(),
+            "texts": len(self.counts),
+            "calibration_error": self.calibration_error,
+            "conditions": asdict(self.conditions),
+        }
+
+
+def judge(
+    gold: Sequence[GoldText],
+    predictions: Iterable[Prediction],
+    conditions: Conditions,
+    labels: Collection[str] | None = None,
+) -> Evaluation:
+    """labels: those to score, on both sides. By default all count."""
+
+    def chosen(spans: Iterable[CharSpan]) -> list[CharSpan]:
+        return [span for span in spans if labels is None or span[2] in labels]
+
+    gold = [text._replace(spans=chosen(text.spans)) for text in gold]
+    predicted, confidences, right = [], [], []
+    tokens = right_tags = 0
+    for text, prediction in zip(gold, predictions, strict=True):
+        spans, truth = chosen(prediction.spans), set(text.spans)
+        predicted.append(spans)
+        tokens += len(prediction.tokens)
+        right_tags += equal_tags(_tags(text.spans, prediction.tokens), _tags(spans, prediction.tokens))
+        for span in spans:
+            if (confidence := prediction.spans[span]) is not None:
+                confidences.append(confidence)
+                right.append(span in truth)
+    report = Report.count(zip((text.spans for text in gold), predicted, strict=True), tokens, right_tags)
+    error = calibration_error(confidences, right) if confidences else None
+    return Evaluation(report, conditions, error, count_spans(gold, predicted))
+
+
+def _tags(spans: Sequence[CharSpan], tokens: np.ndarray) -> list[str]:
+    """A span tags each token that it touches."""
+    starts = np.searchsorted(tokens[:, 1], [start for start, _, _ in spans], side="right").tolist()
+    ends = np.searchsorted(tokens[:, 0], [end for _, end, _ in spans]).tolist()
+    touched = zip(starts, ends, (label for _, _, label in spans), strict=True)
+    return spans_to_tags((span for span in touched if span[0] < span[1]), len(tokens))
