@@ -1,0 +1,85 @@
+"""The finished parts of a long job, kept beside its output until that is whole.
+
+They are in SQLite, which saves a part whole or not at all, and locks out a second run on every platform.
+"""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy_factors.errors import InputError
+
+logger = logging.getLogger(__name__)
+FORMAT_VERSION = 1
+
+
+class Part(NamedTuple):
+    """digest: a hash of the texts that it was made from."""
+
+    number: int
+    digest: str
+    texts: int
+    content: bytes
+
+
+class Parts:
+    def __init__(self, database: sqlite3.Connection, job: str) -> None:
+        self._database, self._job = database, job
+
+    def __len__(self) -> int:
+        return self._database.execute("SELECT count(*) FROM parts").fetchone()[0]
+
+    def has(self, number: int, digest: str) -> bool:
+        query = "SELECT 1 FROM parts WHERE number = ? AND job = ? AND digest = ?"
+        return self._database.execute(query, (number, self._job, digest)).fetchone() is not None
+
+    def keep_first(self, count: int) -> None:
+        if self._database.execute("DELETE FROM parts WHERE number >= ?", (count,)).rowcount:
+            logger.info("The model, the options or the texts have changed, so an earlier run's work is done again")
+
+    def add(self, part: Part) -> None:
+        row = (part.number, self._job, part.digest, part.content)
+        self._database.execute("INSERT INTO parts VALUES (?, ?, ?, ?)", row)
+
+    def contents(self) -> Iterator[bytes]:
+        return (content for (content,) in self._database.execute("SELECT content FROM parts ORDER BY number"))
+
+
+@contextmanager
+def open_parts(output: Path, job: str) -> Iterator[Parts]:
+    """The parts outlast the block only if it fails. job: a hash of all that they depend on, besides their texts."""
+    path = output.with_name(f".{output.name}.parts")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    spent = False
+    try:
+        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as database:
+            _prepare(database, path)
+            parts = Parts(database, job)
+            try:
+                yield parts
+                spent = True
+            finally:
+                spent = spent or not len(parts)
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            raise InputError(f"Another run is writing {output}. Wait for it, or choose another output.") from error
+        raise InputError(
+            f"Cannot keep the progress in {path}: {error}. Check that its disk has room and can be written to, and "
+            "run the command again. If the file is damaged, remove it."
+        ) from error
+    finally:
+        if spent:
+            path.unlink(missing_ok=True)
+
+
+def _prepare(database: sqlite3.Connection, path: Path) -> None:
+    # With a write-ahead log, a part is safe from a kill without waiting for the disk each time.
+    for setting in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL"):
+        database.execute(f"PRAGMA {setting}")
+    if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+        raise InputError(f"{path} has format {version}. Upgrade spacy-factors to resume that run, or remove the file.")
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    database.execute("CREATE TABLE IF NOT EXISTS parts (number INTEGER PRIMARY KEY, job, digest, content)")
