@@ -16,17 +16,22 @@ from spacy_factors.texts.iob import spans_to_tags
 
 @dataclass(frozen=True)
 class Evaluation:
-    """calibration_error: None if no entity has a confidence. counts: what the bootstrap takes."""
+    """calibration_error: None if no entity has a confidence. counts: what the bootstrap takes.
+
+    misaligned: the place of each gold span that does not lie on token boundaries, and so cannot be found.
+    """
 
     report: Report
     conditions: Conditions
     calibration_error: float | None
+    misaligned: list[str] = field(repr=False)
     counts: np.ndarray = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {
             **self.report.to_dict(),
             "texts": len(self.counts),
+            "misaligned": len(self.misaligned),
             "calibration_error": self.calibration_error,
             "conditions": asdict(self.conditions),
         }
@@ -44,20 +49,22 @@ def judge(
         return [span for span in spans if labels is None or span[2] in labels]
 
     gold = [text._replace(spans=chosen(text.spans)) for text in gold]
-    predicted, confidences, right = [], [], []
+    predicted, confidences, right, misaligned = [], [], [], []
     tokens = right_tags = 0
     for text, prediction in zip(gold, predictions, strict=True):
         spans, truth = chosen(prediction.spans), set(text.spans)
         predicted.append(spans)
         tokens += len(prediction.tokens)
         right_tags += equal_tags(_tags(text.spans, prediction.tokens), _tags(spans, prediction.tokens))
+        starts, ends = map(set, prediction.tokens.T.tolist())
+        misaligned += [text.place for start, end, _ in text.spans if start not in starts or end not in ends]
         for span in spans:
             if (confidence := prediction.spans[span]) is not None:
                 confidences.append(confidence)
                 right.append(span in truth)
     report = Report.count(zip((text.spans for text in gold), predicted, strict=True), tokens, right_tags)
     error = calibration_error(confidences, right) if confidences else None
-    return Evaluation(report, conditions, error, count_spans(gold, predicted))
+    return Evaluation(report, conditions, error, misaligned, count_spans(gold, predicted))
 
 
 def _tags(spans: Sequence[CharSpan], tokens: np.ndarray) -> list[str]:

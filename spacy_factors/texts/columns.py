@@ -1,5 +1,6 @@
 """Column files: a token a line, and an empty line after each sentence."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,14 +11,16 @@ from typing import NamedTuple
 
 from spacy_factors.errors import InputError
 from spacy_factors.texts.column_names import TAG_COLUMNS, checked_names, guess_names, header_names
-from spacy_factors.texts.files import read_lines
+from spacy_factors.texts.files import format_of, read_lines
 from spacy_factors.texts.iob import is_tag
+from spacy_factors.texts.labels import require_one_spelling
 
 # Other white space, such as a no-break space, belongs to a word.
 SEPARATOR = re.compile(r"[ \t]+")
 DOCUMENT_MARK = re.compile(r"-DOCSTART-(\s|$)|#\s*newdoc(\s+id\b|$)", re.IGNORECASE)
 METADATA = re.compile(r"# +[\w.-]+( \w+)? += ")
-HEADER_LINES, SAMPLE_LINES = 10, 100
+QUOTED = re.compile(r'"(?:[^"]|"")+"')
+HEADER_LINES, SAMPLE_LINES, MOST_COLUMNS = 10, 100, 12
 
 
 class Sentence(NamedTuple):
@@ -53,7 +56,7 @@ def read_columns(path: Path, names: Sequence[str] | None = None, *, predicted: b
     names:     one for each column. By default they come from a header, or from what the columns hold.
     predicted: the file holds a system's tags too, by default in its last column and after the gold ones.
     """
-    lines = [line.strip() for line in _lines(path)]
+    lines = _unquoted([line.strip() for line in _lines(path)])
     first, header = _header(lines)
     numbered = list(enumerate(lines, start=1))[first:]
     width = _usual_width(path, [line for _, line in numbered])
@@ -68,20 +71,37 @@ def read_columns(path: Path, names: Sequence[str] | None = None, *, predicted: b
     names = checked_names(path, names, width, predicted=predicted)
     sentences = [[_sentence(path, block, names) for block in document] for document in documents if document]
     marks = len(documents) - 1
-    return ColumnFile(sentences if marks else [[sentence] for sentence in sentences[0]], marks)
+    file = ColumnFile(sentences if marks else [[sentence] for sentence in sentences[0]], marks)
+    require_one_spelling(
+        (tag[2:], f"{path}, line {line}")
+        for sentence in file.sentences
+        for tag, line in zip(sentence.columns["ner"], sentence.lines, strict=True)
+        if tag[2:]
+    )
+    return file
 
 
 def is_column_file(path: Path) -> bool:
-    """Whether most of its first lines hold the same few columns, one of them a tag. The name often ends in .txt."""
+    """Whether most of its first lines have the same few columns, with a tag in the same one. Names do not tell."""
+    if format_of(path) in (".json", ".jsonl", ".ndjson", ".csv"):
+        return False
     sample = (line.strip() for line in islice(_lines(path), SAMPLE_LINES))
-    rows = [SEPARATOR.split(line) for line in sample if line and not line.startswith("# ")]
-    widths = Counter(len(fields) for fields in rows if any(map(is_tag, fields[1:])))
-    return 2 * max(widths.values(), default=0) > len(rows)
+    rows = [SEPARATOR.split(line, MOST_COLUMNS) for line in sample if line and not line.startswith("# ")]
+    narrow = (fields for fields in rows if len(fields) <= MOST_COLUMNS)
+    places = Counter((len(fields), i) for fields in narrow for i in range(1, len(fields)) if is_tag(fields[i]))
+    return 2 * max(places.values(), default=0) > max(len(rows), 2)
 
 
 def _lines(path: Path) -> Iterator[str]:
     # Files that were joined keep their byte order marks.
     return (line.removeprefix("\ufeff") for line in read_lines(path))
+
+
+def _unquoted(lines: list[str]) -> list[str]:
+    """A spreadsheet puts quotes around some cells, and doubles those inside. Any other quote shows a plain file."""
+    if not all(QUOTED.fullmatch(cell) for line in lines if '"' in line for cell in line.split("\t") if '"' in cell):
+        return lines
+    return ["\t".join(next(csv.reader([line], delimiter="\t"))) if '"' in line else line for line in lines]
 
 
 def _header(lines: Sequence[str]) -> tuple[int, list[str] | None]:
@@ -96,8 +116,8 @@ def _header(lines: Sequence[str]) -> tuple[int, list[str] | None]:
 
 
 def _usual_width(path: Path, lines: Sequence[str]) -> int:
-    tagged = (SEPARATOR.split(line) for line in lines if line and not DOCUMENT_MARK.match(line))
-    widths = Counter(len(fields) for fields in tagged if len(fields) > 1 and any(map(is_tag, fields)))
+    rows = (SEPARATOR.split(line) for line in lines if not (DOCUMENT_MARK.match(line) or METADATA.match(line)))
+    widths = Counter(len(fields) for fields in rows if len(fields) > 1 and any(map(is_tag, fields)))
     if not widths:
         raise InputError(
             f"{path} has no line with a word and a tag such as O or B-PER. Separate its columns with spaces or tabs."

@@ -14,6 +14,7 @@ from spacy_factors.errors import InputError
 from spacy_factors.texts.column_docs import column_doc
 from spacy_factors.texts.columns import read_columns
 from spacy_factors.texts.files import format_of, read_lines
+from spacy_factors.texts.labels import require_one_spelling
 from spacy_factors.texts.records import fault_in, parse_object
 
 # First character, the character after the last, and the label.
@@ -111,6 +112,7 @@ def _read_jsonl(path: Path) -> list[GoldText]:
     if faults:
         more = [f"{len(faults) - FAULTS_SHOWN:,} more lines have faults."] if len(faults) > FAULTS_SHOWN else []
         raise InputError("\n".join([*faults[:FAULTS_SHOWN], *more]))
+    require_one_spelling((label, text.place) for text in texts for _, _, label in text.spans)
     return texts
 
 

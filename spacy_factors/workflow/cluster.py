@@ -9,7 +9,7 @@ from spacy.language import Language
 
 from spacy_factors.errors import ConfigError, InputError, require_positive
 from spacy_factors.texts.columns import is_column_file, read_columns
-from spacy_factors.texts.files import format_of, replacing
+from spacy_factors.texts.files import format_of, read_lines, replacing
 from spacy_factors.texts.gold import read_docbin
 from spacy_factors.texts.pipelines import blank_pipeline
 from spacy_factors.texts.records import read_records, text_files
@@ -68,12 +68,14 @@ def _has_tokens(path: Path) -> bool:
 
 
 def _words(path: Path, nlp: Language | None, columns: Sequence[str] | None) -> Iterable[Iterable[str]]:
-    if not _has_tokens(path):
-        texts = _usable_texts(path)
-        return map(str.split, texts) if nlp is None else (_plain(t.text for t in nlp.make_doc(text)) for text in texts)
     if format_of(path) == ".spacy":
         return (_plain(token.text for token in doc) for doc in read_docbin(path))
-    return (sentence.columns["word"] for sentence in read_columns(path, columns).sentences)
+    if _has_tokens(path):
+        return (sentence.columns["word"] for sentence in read_columns(path, columns).sentences)
+    if nlp is not None:
+        return (_plain(token.text for token in nlp.make_doc(text)) for text in _usable_texts(path))
+    # The limits on a text are the tokenizer's, and a tokenised corpus is often one long line.
+    return map(str.split, read_lines(path) if format_of(path) in ("", ".txt") else _usable_texts(path))
 
 
 def _usable_texts(path: Path) -> Iterator[str]:

@@ -96,6 +96,14 @@ def _evaluations(
     if foreign := sorted({label for each in evaluations for label in each.report.per_label} - set(known)):
         logger.warning(
             "%s has no %s, so each one found is an error. Its labels are %s; --labels scores only those you name.",
-            *(path, ", ".join(foreign), ", ".join(known)),
+            path,
+            ", ".join(foreign),
+            ", ".join(known),
+        )
+    if misaligned := max((each.misaligned for each in evaluations), key=len):
+        logger.warning(
+            "%d gold spans do not lie on token boundaries, and count as missed. The first is at %s; convert lists all.",
+            len(misaligned),
+            misaligned[0],
         )
     return evaluations
