@@ -6,7 +6,11 @@ from typing import Any
 __version__ = "0.1.0"
 
 # Imported on first use, because a shipped pipeline loads this package without the workflow's libraries.
-_LAZY = {"learn": "spacy_factors.workflow.learn", "review": "spacy_factors.workflow.review"}
+_LAZY = {
+    "add_to": "spacy_factors.workflow.adding",
+    "learn": "spacy_factors.workflow.learn",
+    "review": "spacy_factors.workflow.review",
+}
 
 
 def __getattr__(name: str) -> Any:
