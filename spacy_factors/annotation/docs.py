@@ -25,10 +25,3 @@ def annotated_docs(
         missing = [doc[i : i + 1] for i in np.flatnonzero(unknown[start:end]).tolist()]
         doc.set_ents(entities, missing=missing)
         yield doc
-
-
-def held_out(corpus: Corpus, *, seed: int, share: float = 0.05) -> np.ndarray:
-    """(passages,) the dev set. It takes stretches of passages, so that few texts have a part on each side."""
-    stretches = np.arange(len(corpus.lengths)) // 5
-    order = np.random.default_rng(seed).permutation(stretches[-1] + 1)
-    return np.isin(stretches, order[: max(1, round(share * len(order)))])

@@ -1,14 +1,21 @@
 """The annotate step: the teacher's labels as DocBins, and the word table that the recognisers will carry."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from spacy.tokens import DocBin
 
-from spacy_factors.annotation.docs import annotated_docs, held_out
+from spacy_factors.annotation.docs import annotated_docs
+from spacy_factors.annotation.held_out import SHARE, HeldOut, copies_of
 from spacy_factors.annotation.word_table import word_table
+from spacy_factors.errors import InputError
 from spacy_factors.factors.vectors import save_table
+from spacy_factors.teacher.sample import Sample
 from spacy_factors.texts.pipelines import blank_pipeline
+from spacy_factors.texts.spelling import fold
+from spacy_factors.workflow.checked import CheckedFile
 from spacy_factors.workflow.expand import load_labels
 from spacy_factors.workflow.labelled import labelled_docs
 from spacy_factors.workflow.read import load_sample
@@ -21,16 +28,25 @@ LABELLED_REPEATS = 3
 
 
 def annotate(run: Run) -> None:
-    settings = run.settings
+    settings, checked = run.settings, [text.text for text in CheckedFile(run).checked()]
+    if checked:
+        _refuse_to_train_on(run, checked)
+    # Checking more texts trains nothing again, unless the training data quotes one of them.
+    quotes = _quotes(run, load_sample(run), checked) if checked else []
 
     def make(folder: Path) -> None:
         sample, (spans, unknown) = load_sample(run), load_labels(run)
+        held_out = HeldOut(sample.lexicon.corpus)
+        is_dev = held_out.passages[sample.passages] | held_out.repeats_in(sample.corpus)
+        is_dev[quotes] = True
+        # A very small corpus may have no held-out text, and training needs something to be scored on.
+        is_dev[0] |= not is_dev.any()
         docs = annotated_docs(
             blank_pipeline(settings.language).vocab, sample.corpus, spans, unknown, list(settings.labels)
         )
         train, dev = DocBin(attrs=ATTRIBUTES), DocBin(attrs=ATTRIBUTES)
-        for doc, is_dev in zip(docs, held_out(sample.corpus, seed=settings.random_seed), strict=True):
-            (dev if is_dev else train).add(doc)
+        for doc, for_dev in zip(docs, is_dev, strict=True):
+            (dev if for_dev else train).add(doc)
         for doc in labelled_docs(settings) * LABELLED_REPEATS:
             train.add(doc)
         with replacing_folder(run.corpus) as draft:
@@ -38,7 +54,28 @@ def annotate(run: Run) -> None:
             dev.to_disk(draft / "dev.spacy")
         save_table(folder / "words.npz", *word_table(sample))
         write_json(folder / "tokens.json", sum(map(len, train.tokens)))
+        write_json(folder / "held_out.json", SHARE)
         logger.info("Annotated %s entities in %s passages", f"{len(spans.starts):,}", f"{len(sample.passages):,}")
 
     outputs = [run.corpus / "train.spacy", run.corpus / "dev.spacy"]
-    run.step("annotate", run.stamp("expand"), make, outputs=outputs)
+    run.step("annotate", [run.stamp("expand"), SHARE, quotes], make, outputs=outputs)
+
+
+def holds_out(run: Run) -> bool:
+    """Whether the training data lacks the held-out texts. That of an older version has them."""
+    return (run.work("annotate") / "held_out.json").exists()
+
+
+def _quotes(run: Run, sample: Sample, checked: Sequence[str]) -> list[int]:
+    """The passages of the sample that are not held out, and yet quote a checked text."""
+    copies = copies_of(checked, sample.corpus, blank_pipeline(run.settings.language))
+    return np.flatnonzero(copies & ~HeldOut(sample.lexicon.corpus).passages[sample.passages]).tolist()
+
+
+def _refuse_to_train_on(run: Run, checked: Sequence[str]) -> None:
+    keys = set(map(fold, checked))
+    if shared := sum(fold(doc.text) in keys for doc in labelled_docs(run.settings)):
+        raise InputError(
+            f"{shared} texts of {run.settings.labelled} are also in {CheckedFile(run).path}, and training on them "
+            "would make the scores untrue. Keep each text in only one of the two files."
+        )
