@@ -1,0 +1,53 @@
+"""Held-out texts as the model tags them, to show what it has learnt."""
+
+from collections.abc import Collection, Iterable
+from itertools import islice, zip_longest
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_factors.annotation.held_out import HeldOut
+from spacy_factors.texts.spelling import fold
+from spacy_factors.vocabulary.terms import KEEP, MERGE
+from spacy_factors.workflow.accuracy import tagged
+from spacy_factors.workflow.edits import listed_terms
+from spacy_factors.workflow.run import Run
+from spacy_factors.workflow.vectors import load_lexicon
+
+SUREST, RANDOM, UNLISTED = 12, 8, 10
+LONGEST_SUREST, LONGEST_RANDOM = 30, 60
+TEXTS_SEARCHED = 600
+
+Example = dict[str, Any]
+
+
+def surest_examples(run: Run, nlp: Language, texts: Iterable[str]) -> list[Example]:
+    """The short texts that the model is surest of, for each label in turn."""
+    docs = (doc for doc in nlp.pipe(texts) if doc.ents and len(doc) <= LONGEST_SUREST)
+    ranked = sorted(docs, key=lambda doc: -min(entity._.confidence for entity in doc.ents))
+    by_label = [[doc for doc in ranked if doc.ents[0].label_ == label] for label in run.settings.labels]
+    turns = [doc for turn in zip_longest(*by_label) for doc in turn if doc is not None]
+    kept = _kept(run)
+    return [_example(doc, kept) for doc in turns[:SUREST]]
+
+
+def random_examples(run: Run, nlp: Language) -> dict[str, list[Example]]:
+    """Texts in which every entity is "listed", and texts with an "unlisted" one. Neither are picked for being right."""
+    kept, texts = _kept(run), islice(HeldOut(load_lexicon(run).corpus).texts(), TEXTS_SEARCHED)
+    docs = sorted((doc for doc in nlp.pipe(texts) if doc.ents), key=lambda doc: len(doc) > LONGEST_RANDOM)
+    groups: dict[str, list[Example]] = {"listed": [], "unlisted": []}
+    for example in (_example(doc, kept) for doc in docs):
+        groups["listed" if all(span["listed"] for span in example["spans"]) else "unlisted"].append(example)
+    return {"listed": groups["listed"][:RANDOM], "unlisted": groups["unlisted"][:UNLISTED]}
+
+
+def _kept(run: Run) -> set[str]:
+    return {fold(term.term) for term in listed_terms(run) if term.decision in (KEEP, MERGE)}
+
+
+def _example(doc: Doc, kept: Collection[str]) -> Example:
+    example = tagged(doc)
+    for span, entity in zip(example["spans"], doc.ents, strict=True):
+        span["listed"] = fold(entity.text) in kept
+    return example
