@@ -117,7 +117,8 @@ def _header(lines: Sequence[str]) -> tuple[int, list[str] | None]:
 
 def _usual_width(path: Path, lines: Sequence[str]) -> int:
     rows = (SEPARATOR.split(line) for line in lines if not (DOCUMENT_MARK.match(line) or METADATA.match(line)))
-    widths = Counter(len(fields) for fields in rows if len(fields) > 1 and any(map(is_tag, fields)))
+    tagged = (fields for fields in rows if len(fields) > 1 and any(map(is_tag, fields)))
+    widths = Counter(map(len, islice(tagged, SAMPLE_LINES)))
     if not widths:
         raise InputError(
             f"{path} has no line with a word and a tag such as O or B-PER. Separate its columns with spaces or tabs."
@@ -154,7 +155,8 @@ def _split(line: str, width: int) -> list[str]:
     """Between tabs, a word may hold spaces."""
     if line.count("\t") == width - 1 and all(fields := [field.strip(" ") for field in line.split("\t")]):
         return fields
-    return SEPARATOR.split(line)
+    fields = line.split(" ")
+    return SEPARATOR.split(line) if "\t" in line or "" in fields else fields
 
 
 def _is_comment(line: str, fields: Sequence[str], width: int, *, in_sentence: bool) -> bool:

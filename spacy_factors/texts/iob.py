@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 # First token, the token after the last, and the label.
 TokenSpan = tuple[int, int, str]
@@ -10,6 +11,7 @@ TAG = re.compile(r"[Oo]|[BILUESbilues]-\S+(?: \S+)*")
 OPENING, CLOSING = "BUSbus", "LEUSleus"
 
 
+@lru_cache(1024)
 def is_tag(text: str) -> bool:
     return TAG.fullmatch(text) is not None
 

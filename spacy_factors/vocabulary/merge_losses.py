@@ -56,15 +56,17 @@ class MergeLosses:
         if not len(rows):
             return
         was, now = old[rows, None], new[rows, None]
+        # Each change below is a new g less an old one. This is the part that they all share.
+        grown = _x_log_x(new) - _x_log_x(old)
 
         # What this column has in common with each other column.
         cells = table[rows]
-        change = (_gain(now, cells) - _gain(was, cells)).sum(axis=0)
+        change = (_x_log_x(now + cells) - _x_log_x(was + cells)).sum(axis=0) - grown.sum()
         self._shared[column] += change
         self._shared[:, column] += change
 
         # What the changed rows have in common with each other row. A pair of changed rows is met twice.
-        change = _gain(now, new) - _gain(was, old)
+        change = _x_log_x(now + new) - _x_log_x(was + old) - grown[rows, None] - grown
         change[:, rows] /= 2
         self._shared[rows] += change
         self._shared[:, rows] += change.T
