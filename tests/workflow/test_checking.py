@@ -107,6 +107,14 @@ def test_texts_checked_before_a_label_was_added_are_kept_but_not_scored(project)
     assert [text.text for text in CheckedFile(run).gold()] == ["Oslo"] and len(CheckedFile(fewer).gold()) == 2
 
 
+def test_answers_are_new_until_a_model_has_been_trained_on_them(project):
+    (project / "out/answers.csv").write_text("term,label,decision\nxanax,,drop\n")
+    run = run_until("annotate", project)
+    (run.work("train") / "stamp").unlink()
+    with open_desks(run) as (desks, _):
+        assert desks.terms.unlearnt() == 1
+
+
 def test_a_question_does_not_wait_for_the_last_answer_to_be_worked_in(project, monkeypatch):
     with spacy_factors.review(project / "out") as review:
         release, seen, term_scores = threading.Event(), [], Teacher.term_scores

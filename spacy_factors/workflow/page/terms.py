@@ -35,13 +35,7 @@ class TermsDesk:
         self._moves: list[Move] = []
         self._open: Question | None = None
         self._read_list()
-        self._learnt = {
-            key: answer.label
-            for key, answer in review.answers.items()
-            if (term := self._listed.get(key))
-            and term.origin == "answer"
-            and answer.label == (term.label if term.decision == KEEP else None)
-        }
+        self._learnt = self._in_the_model()
 
     def question(self) -> View:
         with self._lock:
@@ -102,6 +96,21 @@ class TermsDesk:
                 self._learnt = learning
             finally:
                 self._read_list()
+
+    def _in_the_model(self) -> dict[str, str | None]:
+        """The answers that the term list shows, unless the run that wrote it stopped before it had trained."""
+        try:
+            for step in ("annotate", "train", "evaluate"):
+                self._run.work(step)
+        except InputError:
+            return {}
+        return {
+            key: label
+            for key, label in self._labels().items()
+            if (term := self._listed.get(key))
+            and term.origin == "answer"
+            and label == (term.label if term.decision == KEEP else None)
+        }
 
     def _labels(self) -> dict[str, str | None]:
         return {key: answer.label for key, answer in self._review.answers.items()}
