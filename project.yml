@@ -32,11 +32,11 @@ commands:
     outputs: [assets/generated/example_texts.jsonl]
 
   - name: collect
-    help: Gather texts from files and Reddit into the store, and tokenise them
+    help: Gather texts from the sources into the store, and tokenise them
     script:
       - python -m spacy_factors step collect "${vars.seeds}" --output "${vars.output}" --packages packages
     deps: ["${vars.seeds}"]
-    outputs: ["${vars.output}/contexts.sqlite", "${vars.output}/work/collect/stamp"]
+    outputs: ["${vars.output}/work/collect/stamp"]
     no_skip: true
 
   - name: vectors

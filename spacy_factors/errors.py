@@ -17,6 +17,14 @@ class SourceError(SpacyFactorsError):
     """A remote source refused a request or could not be reached."""
 
 
+class UnavailableError(SourceError):
+    """One source has nothing to give, such as a private subreddit. The run goes on with the others."""
+
+
+class StoreError(InputError):
+    """The store is damaged, busy or out of reach."""
+
+
 def require_positive(**settings: object) -> None:
     """Check sizes that come from a config, where nothing else does."""
     for name, value in settings.items():

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from spacy_factors import __version__
-from spacy_factors.cli import learning, reviewing, tagging
+from spacy_factors.cli import learning, reviewing, storing, tagging
 from spacy_factors.errors import SpacyFactorsError
 
 
@@ -17,6 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     learning.add_commands(commands)
     reviewing.add_commands(commands)
+    storing.add_commands(commands)
     tagging.add_commands(commands)
     options = parser.parse_args(arguments)
 

@@ -1,11 +1,13 @@
 """The commands that learn from seeds."""
 
+import runpy
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
 STEP_NAMES = ["collect", "vectors", "read", "expand", "annotate", "train", "evaluate", "package", "summary"]
 SETTINGS = ["texts", "gold", "labelled", "vectors", "encoder", "tagger", "random_seed"]
+SETTINGS += ["text_column", "store", "reuse", "workers", "processes", "scheduler"]
 
 
 def add_commands(commands: Any) -> None:
@@ -27,10 +29,12 @@ def _add_run_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("seeds", type=Path, help="the seeds file")
     parser.add_argument("--output", type=Path, default=Path("output"), metavar="DIR", help="default: output")
     parser.add_argument("--packages", type=Path, metavar="DIR", help="where the wheel goes (default: in the output)")
+    parser.add_argument("--code", type=Path, metavar="FILE", help="a Python file that registers your own sources")
     keys = parser.add_argument_group("options that replace the seeds file's keys")
     keys.add_argument(
-        "--texts", action="extend", nargs="+", default=[], metavar="PATH", help="text or JSONL files, or folders"
+        "--texts", action="extend", nargs="+", default=[], metavar="PATH", help="files of texts, or folders"
     )
+    keys.add_argument("--text-column", metavar="NAME", help="the column of a table, or JSON field, that has the text")
     keys.add_argument("--gold", metavar="FILE", help="labelled texts to score on, kept out of training")
     keys.add_argument("--labelled", metavar="FILE", help="labelled texts to learn from")
     keys.add_argument(
@@ -43,9 +47,18 @@ def _add_run_arguments(parser: ArgumentParser) -> None:
     keys.add_argument("--encoder", metavar="NAME", help="auto, none, a model on the Hugging Face hub, or a folder")
     keys.add_argument("--tagger", metavar="NAME", help="a spaCy pipeline whose parts of speech filter the terms")
     keys.add_argument("--random-seed", type=int, metavar="N")
+    keys.add_argument("--store", metavar="PLACE", help="a SQLite file or a CouchDB URL (default: a file in the output)")
+    keys.add_argument(
+        "--reuse", action="append", default=[], metavar="SOURCE", help="also learn from a stored source, or from all"
+    )
+    keys.add_argument("--workers", type=int, metavar="N", help="requests to make at once (default: 8)")
+    keys.add_argument("--processes", type=int, metavar="N", help="processes that scan dumps (default: 1)")
+    keys.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers scan dumps")
 
 
 def _settings(options: Namespace) -> dict[str, Any]:
+    if options.code:
+        runpy.run_path(str(options.code))
     return {name: getattr(options, name) for name in SETTINGS}
 
 
@@ -57,15 +70,18 @@ def _learn(options: Namespace) -> None:
 
 
 def _step(options: Namespace) -> None:
-    from spacy_factors.cli.summary import print_summary
-    from spacy_factors.workflow.learn import STEPS, load_settings, outcome
+    from spacy_factors.workflow.options import load_settings
     from spacy_factors.workflow.run import open_run
+    from spacy_factors.workflow.single_step import run_step
 
     with open_run(load_settings(options.seeds, **_settings(options)), options.output, options.packages) as run:
         if options.step == "summary":
+            from spacy_factors.cli.summary import print_summary
+            from spacy_factors.workflow.learn import outcome
+
             print_summary(outcome(run))
         else:
-            STEPS[options.step](run)
+            run_step(run, options.step, earlier=STEP_NAMES[: STEP_NAMES.index(options.step)])
 
 
 def _example_texts(options: Namespace) -> None:

@@ -19,7 +19,7 @@ class Source(Protocol):
         """Names the source in the store."""
 
     def requests(self, terms: Sequence[str]) -> Iterable[str]:
-        """The requests that gather contexts for these terms."""
+        """The requests that gather contexts for these terms. Equal requests must stand for equal results."""
 
     def fetch(self, request: str) -> Iterator[Context]:
-        """The contexts of one request."""
+        """The contexts of one request. Several threads call this at once, each with another request."""

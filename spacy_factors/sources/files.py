@@ -1,17 +1,17 @@
 """A user's own file as a source."""
 
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from spacy_factors.errors import InputError
 from spacy_factors.sources.base import Context
-from spacy_factors.texts.files import digest
+from spacy_factors.texts.faults import Record, Skipped
+from spacy_factors.texts.files import digest, format_of
+from spacy_factors.texts.markdown import plain_text
 from spacy_factors.texts.records import read_records
 
-logger = logging.getLogger(__name__)
-FAULTS_SHOWN = 10
+MARKDOWN = {".md", ".markdown"}
 
 
 @dataclass(frozen=True)
@@ -19,28 +19,37 @@ class FileSource:
     """Gives every text, whatever the terms: those without a term teach the vectors, and hold the unknown names."""
 
     path: Path
+    column: str | None = None
 
     @property
     def name(self) -> str:
         return f"file:{self.path.resolve()}"
 
     def requests(self, terms: Sequence[str]) -> list[str]:
-        return [digest(self.path)]
+        return [self._version]
 
     def fetch(self, request: str) -> Iterator[Context]:
-        usable = faults = 0
-        for record in read_records(self.path):
-            if record.fault is None:
-                usable += 1
-                yield Context(record.text, record.place.rpartition(", ")[2])
-                continue
-            faults += 1
-            if faults <= FAULTS_SHOWN:
-                logger.warning("Skipped %s: %s.", record.place, record.fault)
-        if faults > FAULTS_SHOWN:
-            logger.warning("Skipped %d more lines of %s.", faults - FAULTS_SHOWN, self.path)
-        if faults > usable:
-            raise InputError(
-                f"{faults} of the {faults + usable} lines of {self.path} cannot be used. "
-                'A JSONL file has one object a line, such as {"text": "..."}.'
-            )
+        records = read_records(self.path, self.column)
+        if format_of(self.path) in MARKDOWN:
+            records = (record if record.fault else record._replace(text=plain_text(record.text)) for record in records)
+        return usable_contexts(records, self.path)
+
+    @cached_property
+    def _version(self) -> str:
+        return f"{digest(self.path)} {self.column}" if self.column else digest(self.path)
+
+
+def usable_contexts(records: Iterable[Record], name: object) -> Iterator[Context]:
+    """Reports the other records."""
+    skipped, usable = Skipped(name), 0
+    for record in records:
+        if record.fault:
+            skipped.add(record)
+        else:
+            usable += 1
+            yield context_of(record)
+    skipped.finish(usable)
+
+
+def context_of(record: Record) -> Context:
+    return Context(record.text, record.id or record.place.rpartition(", ")[2])

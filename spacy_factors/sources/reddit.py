@@ -1,104 +1,100 @@
-"""A subreddit as a source, through praw: the posts that a search finds, and their comments."""
+"""A subreddit as a source: the posts that a search finds, and their comments."""
 
-import configparser
 import json
 import logging
-import os
-import time
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from math import inf
+from threading import Lock
+from typing import TYPE_CHECKING
 
-import praw
-import prawcore
-
-from spacy_factors import __version__
-from spacy_factors.errors import SourceError
 from spacy_factors.sources.base import Context
-from spacy_factors.sources.markdown import plain_text
-from spacy_factors.texts.records import fault_in
+from spacy_factors.sources.files import context_of
+from spacy_factors.texts.posts import reddit_record
+from spacy_factors.texts.spelling import mentioned
+
+if TYPE_CHECKING:
+    from spacy_factors.sources.reddit_api import Fields, RedditAPI
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
-
-RATE_LIMIT_TRIES = 4
-LONGEST_WAIT_SECONDS = 600
-CREDENTIALS = "Set praw_client_id and praw_client_secret in the environment, or client_id and client_secret in praw.ini"
+LONGEST_QUERY = 512
+MORE_PER_POST = 32
 
 
 class RedditSource:
-    """One request is one term's search. Credentials are read by praw alone, and only when a request is made."""
+    """One request is one search, for up to `terms_per_query` terms."""
 
-    def __init__(self, subreddit: str, *, posts_per_term: int) -> None:
-        self.subreddit = subreddit
+    def __init__(
+        self,
+        api: "RedditAPI",
+        subreddit: str,
+        *,
+        posts_per_term: int,
+        contexts_per_term: int | None = None,
+        terms_per_query: int = 1,
+        more_per_post: int = MORE_PER_POST,
+    ) -> None:
         self.name = f"reddit:r/{subreddit.lower()}"
-        self._posts_per_term = posts_per_term
-        self._threads: dict[str, list[Context]] = {}
+        self._api, self._subreddit, self._terms_per_query = api, subreddit, terms_per_query
+        self._posts, self._quota, self._more = posts_per_term, contexts_per_term, more_per_post
+        # Several terms often find one post.
+        self._threads: dict[str, Future[list[Fields]]] = {}
+        self._lock = Lock()
 
     def requests(self, terms: Sequence[str]) -> list[str]:
-        return [json.dumps([term.casefold(), self._posts_per_term], ensure_ascii=False) for term in terms]
+        groups: list[list[str]] = []
+        for term in dict.fromkeys(term.casefold() for term in terms if term.strip('"\\ ')):
+            if groups and len(groups[-1]) < self._terms_per_query and len(query([*groups[-1], term])) <= LONGEST_QUERY:
+                groups[-1].append(term)
+            else:
+                groups.append([term])
+        # With the default settings, a request is spelt as the stores of earlier versions have it.
+        limits = [] if (self._quota, self._more) == (None, MORE_PER_POST) else [self._quota, self._more]
+        return [
+            json.dumps([group if len(group) > 1 else group[0], self._posts, *limits], ensure_ascii=False)
+            for group in groups
+        ]
 
     def fetch(self, request: str) -> Iterator[Context]:
-        term, limit = json.loads(request)
-        logger.info("Searching r/%s for %s", self.subreddit, term)
-        # Inside quotes nothing is an operator, and the search has no escape for a quote or a backslash.
-        query = '"' + term.replace('"', " ").replace("\\", " ").strip() + '"'
-        for post in self._call(lambda: list(self._client.subreddit(self.subreddit).search(query, limit=limit))):
-            if post.id not in self._threads:
-                self._threads[post.id] = self._call(partial(_thread, post))
-            yield from self._threads[post.id]
+        group = json.loads(request)[0]
+        terms = [group] if isinstance(group, str) else group
+        logger.info("Searching r/%s for %s", self._subreddit, ", ".join(terms))
+        shares: dict[str, list[Fields]] = {term: [] for term in terms}
+        for post in self._api.search(self._subreddit, query(terms), self._posts * len(terms)):
+            # Reddit also matches other forms of a word, and such a post may count for any of the terms.
+            owners = mentioned(terms, f"{post.get('title')} {post.get('selftext')}") or terms
+            min((shares[term] for term in owners), key=len).append(post)
+        for posts in shares.values():
+            yield from self._share(posts)
 
-    @cached_property
-    def _client(self) -> praw.Reddit:
-        # praw documents these variables, but reads them from praw.ini only.
-        urls: dict[str, Any] = {name: os.getenv(f"praw_{name}") for name in ("oauth_url", "reddit_url", "short_url")}
-        client = partial(praw.Reddit, check_for_updates=False, **{name: url for name, url in urls.items() if url})
-        try:
-            try:
-                return client()
-            except praw.exceptions.MissingRequiredAttributeException:
-                return client(user_agent=f"python:spacy-factors:{__version__}")
-        except praw.exceptions.MissingRequiredAttributeException:
-            raise SourceError(f"Reddit needs credentials. {CREDENTIALS}.") from None
-        except configparser.Error as error:
-            # The parser's own message quotes the line, which may hold the secret.
-            raise SourceError(f"praw.ini cannot be read ({type(error).__name__}). {CREDENTIALS}.") from None
+    def _share(self, posts: list["Fields"]) -> list[Context]:
+        """One term's contexts: first the posts, which mention it, and then their comments until the quota is met."""
+        contexts, quota = self._usable(posts), self._quota or inf
+        waiting = deque(post for post in posts if post.get("num_comments"))
+        while waiting and (expected := len(contexts)) < quota:
+            threads = []
+            while waiting and expected < quota:
+                expected += waiting[0]["num_comments"]
+                threads.append(self._thread(waiting.popleft()["id"]))
+            for thread in threads:
+                contexts += self._usable(thread.result())
+        return contexts[: self._quota]
 
-    def _call(self, action: Callable[[], T]) -> T:
-        """Wait out the rate limit, which praw does not retry, and explain the other failures."""
-        for attempt in range(1, RATE_LIMIT_TRIES + 1):
-            try:
-                return action()
-            except prawcore.TooManyRequests as error:
-                wait = min(float(error.retry_after or 15 * attempt), LONGEST_WAIT_SECONDS)
-                if attempt < RATE_LIMIT_TRIES:
-                    logger.info("Reddit's rate limit is spent: waiting %.0f s", wait)
-                    time.sleep(wait)
-            # prawcore lets a KeyError out for a bare 401, and a ValueError for a reply that it cannot parse.
-            except (prawcore.PrawcoreException, praw.exceptions.PRAWException, KeyError, ValueError) as error:
-                # The cause is dropped because it holds the request, credentials included.
-                raise SourceError(self._explain(error)) from None
-        raise SourceError("Reddit keeps refusing for its rate limit. Run again later: finished searches are kept.")
+    def _thread(self, post: str) -> Future[list["Fields"]]:
+        with self._lock:
+            if post not in self._threads:
+                self._threads[post] = self._api.comments(post, more=self._more, enough=self._quota)
+            return self._threads[post]
 
-    def _explain(self, error: Exception) -> str:
-        # praw raises a KeyError of its own while it handles a 400 that has no reason.
-        if isinstance(error.__context__, prawcore.BadRequest):
-            error = error.__context__
-        status = error.response.status_code if isinstance(error, prawcore.ResponseException) else None
-        if status == 401 or isinstance(error, prawcore.OAuthException | KeyError):
-            return f"Reddit refused the credentials. {CREDENTIALS}."
-        if isinstance(error, prawcore.Redirect | prawcore.NotFound):
-            return f"r/{self.subreddit} does not exist, or is banned. Mend or remove it in the seeds file."
-        if isinstance(error, prawcore.Forbidden):
-            return f"r/{self.subreddit} is private or quarantined. Remove it from the seeds file."
-        cause = f"status {status}" if status else type(error).__name__
-        return f"Reddit gave no usable reply ({cause}). Run again later: finished searches are kept."
+    def _usable(self, things: list["Fields"]) -> list[Context]:
+        records = [reddit_record(fields, f"r/{self._subreddit}") for fields in things]
+        for record in records:
+            if record.fault:
+                logger.warning("Skipped %s in %s: %s.", record.id, record.place, record.fault)
+        return [context_of(record) for record in records if record.text and not record.fault]
 
 
-def _thread(post: Any) -> list[Context]:
-    """A post and the comments that come with it in one request."""
-    found = [Context(f"{plain_text(post.title)}\n\n{plain_text(post.selftext)}".strip(), post.fullname)]
-    if post.num_comments:
-        post.comments.replace_more(limit=0)
-        found += [Context(plain_text(comment.body), comment.fullname) for comment in post.comments.list()]
-    return [context for context in found if context.text and not fault_in(context.text)]
+def query(terms: Sequence[str]) -> str:
+    """Inside quotes nothing is an operator, and the search has no escape for a quote or a backslash."""
+    return " OR ".join('"' + term.replace('"', " ").replace("\\", " ").strip() + '"' for term in terms)

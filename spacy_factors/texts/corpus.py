@@ -34,12 +34,15 @@ class Corpus:
     origins: np.ndarray
 
     @classmethod
-    def tokenize(cls, nlp: Language, texts: Iterable[str]) -> "Corpus":
+    def tokenize(cls, nlp: Language, texts: Iterable[str], *, cache: dict[str, bytes] | None = None) -> "Corpus":
+        """Calls that share `nlp` and a `cache` tokenise each text once."""
         columns, sizes = array("Q"), []
         for text in texts:
-            doc = nlp.make_doc(text)
-            columns.frombytes(doc.to_array(["ORTH", "SPACY"]).tobytes())
-            sizes.append(len(doc))
+            rows = (cache and cache.get(text)) or nlp.make_doc(text).to_array(["ORTH", "SPACY"]).tobytes()
+            if cache is not None:
+                cache[text] = rows
+            columns.frombytes(rows)
+            sizes.append(len(rows) // (2 * columns.itemsize))
         orth, spaced = np.frombuffer(columns, dtype=np.uint64).reshape(-1, 2).T
         keys, tokens = np.unique(orth, return_inverse=True)
         forms = [nlp.vocab.strings[key] for key in keys.tolist()]

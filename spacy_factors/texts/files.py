@@ -2,23 +2,26 @@
 
 import gzip
 import hashlib
+import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from spacy_factors.errors import InputError
 
+# The file that marks an output folder as ours.
+MARKER = ".spacy-factors"
+COMPRESSED = (".gz", ".zst")
 
-def read_lines(path: Path, *, newline: str | None = None) -> Iterator[str]:
-    """The lines of a UTF-8 file, which may be gzipped."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[Any]:
+    """A file that may be compressed. A failure to read it, or to decode what it gave, becomes an InputError."""
     try:
-        with opener(path, "rt", encoding="utf-8-sig", newline=newline) as lines:
-            for line in lines:
-                if "\0" in line:
-                    raise InputError(f"{path} is not UTF-8 text: it has zero bytes. Save it as UTF-8.")
-                yield line
+        with _open(path) as file:
+            yield file
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -27,9 +30,32 @@ def read_lines(path: Path, *, newline: str | None = None) -> Iterator[str]:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
+def _open(path: Path) -> Any:
+    if path.suffix.lower() == ".zst":
+        from spacy_factors.texts.zstd import ZstdReader
+
+        return io.BufferedReader(ZstdReader(path))
+    if path.suffix.lower() != ".gz":
+        return path.open("rb")
+    # gzip takes a file of no bytes for a whole one.
+    if not path.stat().st_size:
+        raise EOFError("it is empty")
+    return gzip.open(path)
+
+
+def read_lines(path: Path, *, newline: str | None = None) -> Iterator[str]:
+    """The lines of a UTF-8 file, which may be compressed."""
+    with open_bytes(path) as file:
+        for line in io.TextIOWrapper(file, encoding="utf-8-sig", newline=newline):
+            if "\0" in line:
+                raise InputError(f"{path} is not UTF-8 text: it has zero bytes. Save it as UTF-8.")
+            yield line
+
+
 def format_of(path: Path) -> str:
     """The suffix that names the format, in lower case: ".jsonl" for "Posts.JSONL.gz"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    name = Path(path.name.lower())
+    return Path(name.stem).suffix if name.suffix in COMPRESSED else name.suffix
 
 
 def digest(path: Path) -> str:

@@ -1,84 +1,109 @@
-"""The texts in plain-text and JSONL files, one a line."""
+"""The texts in users' files, whatever their format."""
 
-import json
-import re
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from spacy_factors.errors import InputError
-from spacy_factors.texts.files import format_of, read_lines
+from spacy_factors.texts.faults import Record, fault_in, line_records
+from spacy_factors.texts.files import MARKER, format_of, open_bytes
+from spacy_factors.texts.json_texts import json_line_records, json_records, parse_object
+from spacy_factors.texts.table_texts import table_records
 
-PLAIN = {".txt", ".text", ".md", ".cor"}
-JSON_LINES = {".jsonl", ".ndjson"}
-MOST_CHARACTERS = 1_000_000
-# spaCy's tokenizer takes quadratic time on a run of symbols.
-SYMBOL_RUN = re.compile(r"(?<![^\w\s])(?<!_)(?:[^\w\s]|_){500}")
-SURROGATE = re.compile("[\ud800-\udfff]")
+__all__ = ["Record", "fault_in", "parse_object", "read_records", "text_files"]
 
-
-class Record(NamedTuple):
-    """One text and its place. With a `fault`, the text must not be tokenised."""
-
-    text: str
-    place: str
-    fault: str | None = None
+logger = logging.getLogger(__name__)
+# Files of these kinds often lie beside texts without being any: settings, metadata, a sitemap.
+DOUBTFUL = {".csv", ".tsv", ".json", ".xml"}
 
 
-def text_files(paths: Iterable[Path]) -> list[Path]:
+def text_files(paths: Iterable[Path], column: str | None = None) -> list[Path]:
     """The given files, and the text files at any depth in the given folders."""
     files = []
-    known = ", ".join(sorted(PLAIN | JSON_LINES))
+    known = ", ".join(sorted(READERS))
     for path in paths:
         if path.is_dir():
-            visible = (f for f in path.rglob("*") if not any(part[0] == "." for part in f.relative_to(path).parts))
-            found = sorted(file for file in visible if format_of(file) in PLAIN | JSON_LINES and file.is_file())
+            found = sorted(file for file in _files_in(path) if _format(file) in READERS and _has_texts(file, column))
             if not found:
                 raise InputError(f"The folder {path} has no text files. Their names end in {known}, or that and .gz.")
             files += found
         elif not path.exists():
             raise InputError(f"The texts {path} do not exist. Check the path.")
-        elif format_of(path) not in PLAIN | JSON_LINES | {""}:
+        elif _format(path) not in {*READERS, ""}:
             raise InputError(f"Cannot read texts from {path}. Save them one a line, in a file ending in {known}.")
         else:
             files.append(path)
     return files
 
 
-def read_records(path: Path) -> Iterator[Record]:
-    """One record for each line that is not blank."""
-    is_json = format_of(path) in JSON_LINES
-    for number, line in enumerate(read_lines(path), start=1):
-        if line.strip():
-            place = f"{path}, line {number}"
-            try:
-                text = parse_object(line)["text"] if is_json else line.rstrip("\n")
-            except ValueError as error:
-                yield Record("", place, str(error))
-            else:
-                yield Record(text, place, fault_in(text))
+def read_records(path: Path, column: str | None = None) -> Iterator[Record]:
+    """One record for each text, in order. `column` names the column of a table, or the field of JSON, that has it."""
+    return READERS.get(_format(path), _plain_records)(path, column)
 
 
-def parse_object(line: str) -> dict[str, Any]:
-    """A JSON object with a "text" string, its keys in lower case."""
+def _format(path: Path) -> str:
+    """Reddit's dumps are named like RC_2019-08.zst."""
+    return ".jsonl" if path.suffix.lower() == ".zst" and format_of(path) not in READERS else format_of(path)
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    """Hidden files are left out, and so are our own output folders: a run would learn from its own term list."""
+    for path in folder.iterdir():
+        if path.name.startswith(".") or (path.is_dir() and (path.is_symlink() or (path / MARKER).exists())):
+            continue
+        if path.is_dir():
+            yield from _files_in(path)
+        elif path.is_file():
+            yield path
+
+
+def _has_texts(path: Path, column: str | None) -> bool:
+    if _format(path) not in DOUBTFUL:
+        return True
     try:
-        value = json.loads(line.lstrip("\ufeff"))
-    except (ValueError, RecursionError) as error:
-        raise ValueError("it is not one whole JSON value") from error
-    if not isinstance(value, dict):
-        raise ValueError('it is not a JSON object such as {"text": "..."}')
-    fields = {key.strip().lower(): item for key, item in value.items()}
-    if not isinstance(fields.get("text"), str):
-        raise ValueError(f'it has no "text" string (its fields are {", ".join(list(value)[:8])})')
-    return fields
+        faults = [record.fault for record in islice(read_records(path, column), 20)]
+        reason = f"{faults[0]}." if faults and all(faults) else None
+    except InputError as error:
+        reason = str(error)
+    if reason:
+        logger.warning("Skipped %s: %s", path, reason)
+    return not reason
 
 
-def fault_in(text: str) -> str | None:
-    """Why spaCy cannot be given this text, if it cannot."""
-    if len(text) > MOST_CHARACTERS:
-        return f"it has more than {MOST_CHARACTERS:,} characters"
-    if SURROGATE.search(text):
-        return "it has half of a surrogate pair"
-    if SYMBOL_RUN.search(text):
-        return "it has a run of 500 symbols or more"
-    return None
+def _plain_records(path: Path, column: str | None) -> Iterator[Record]:
+    for line in line_records(path):
+        if line.fault or line.text.strip():
+            text = line.text.rstrip("\n")
+            yield Record(text, line.place, line.fault or fault_in(text))
+
+
+def _docbin_records(path: Path, column: str | None) -> Iterator[Record]:
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    with open_bytes(path) as file:
+        content = file.read()
+    try:
+        docs = DocBin().from_bytes(content).get_docs(Vocab())
+    except (ValueError, KeyError) as error:
+        raise InputError(f"{path} is cut short, or is not a DocBin. Get a whole copy.") from error
+    for number, doc in enumerate(docs, start=1):
+        yield Record(text := doc.text, f"{path}, Doc {number}", fault_in(text))
+
+
+def _feed_records(path: Path, column: str | None) -> Iterator[Record]:
+    from spacy_factors.texts.feeds import LARGEST_FEED, feed_records
+
+    with open_bytes(path) as file:
+        return feed_records(file.read(LARGEST_FEED + 1), path)
+
+
+READERS: dict[str, Callable[[Path, str | None], Iterator[Record]]] = {
+    **dict.fromkeys([".txt", ".text", ".md", ".markdown", ".cor"], _plain_records),
+    **dict.fromkeys([".jsonl", ".ndjson"], json_line_records),
+    **dict.fromkeys([".csv", ".tsv"], table_records),
+    **dict.fromkeys([".rss", ".atom", ".xml"], _feed_records),
+    ".json": json_records,
+    ".spacy": _docbin_records,
+}

@@ -1,135 +1,124 @@
-"""The collect step: from the sources into the store, and from there into a tokenised corpus."""
+"""The collect step: from the sources into the store, and from there into a tokenised corpus.
 
+spaCy and the teacher are imported only when there is work for them, so that a run with nothing new is quick.
+"""
+
+import hashlib
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from spacy_factors.errors import InputError
+from spacy_factors.errors import InputError, SourceError
 from spacy_factors.sources.base import Source
+from spacy_factors.sources.feeds import feed_name
 from spacy_factors.sources.files import FileSource
-from spacy_factors.stores.sqlite import Request, SQLiteStore, open_store, text_digest
-from spacy_factors.teacher.listing import list_terms
-from spacy_factors.texts.corpus import Corpus
+from spacy_factors.stores.base import BY_HAND, Request, Store, Stored
+from spacy_factors.stores.purged import Purged
 from spacy_factors.texts.files import digest
-from spacy_factors.texts.gold import read_gold
-from spacy_factors.texts.matching import Matcher
-from spacy_factors.texts.pipelines import blank_pipeline
-from spacy_factors.texts.records import text_files
-from spacy_factors.vocabulary.lexicon import Lexicon
-from spacy_factors.vocabulary.terms import KEEP
-from spacy_factors.workflow.expand import make_teacher
-from spacy_factors.workflow.read import read_sample
-from spacy_factors.workflow.run import Run, write_json
-from spacy_factors.workflow.seeds_file import Settings
-from spacy_factors.workflow.vectors import make_spaces
+from spacy_factors.workflow.gathering import Gatherer
+from spacy_factors.workflow.named_sources import open_sources
+from spacy_factors.workflow.run import Run, fingerprint, read_json, write_json
+from spacy_factors.workflow.storing import named_in, open_run_store, source_counts
+
+if TYPE_CHECKING:
+    from spacy_factors.workflow.corpus_builder import CorpusBuilder
 
 logger = logging.getLogger(__name__)
-FEWEST_TOKENS = 1000
-MOST_CHARACTERS = 100_000_000
-# A passage that shares this many tokens in a row with a gold text is a copy of it.
-SHARED_RUN = 10
+EVERYTHING = "all"
 
 
 def collect(run: Run) -> None:
-    settings = run.settings
-    if not settings.texts and not settings.reddit:
-        raise InputError("There are no texts. Pass --texts PATH, or add `texts:` or `reddit:` to the seeds file.")
-    files = [FileSource(path) for path in text_files(settings.texts)]
-    inputs = {
-        "files": [(file.name, file.requests([])) for file in files],
-        "language": settings.language,
-        "gold": settings.gold and [digest(settings.gold), sorted(settings.labels)],
-        "reddit": settings.reddit and [settings.reddit, settings.labels],
-    }
+    with open_sources(run.settings) as sources:
+        if not (sources or run.settings.reuse or run.settings.store):
+            stored = " To learn from the texts in the store, pass --reuse all." * run.store.exists()
+            raise InputError(
+                f"There are no texts. Pass --texts PATH, or add `texts:` or another source to the seeds file.{stored}"
+            )
+        with open_run_store(run) as store:
+            collection = _Collection(run, store, sources)
+            collection.gather()
+            run.step("collect", collection.inputs(), collection.write)
 
-    def make(folder: Path) -> None:
-        gold = _gold_texts(settings)
-        with open_store(run.store) as store:
-            requests = _gather(store, files, [])
-            if settings.reddit:
-                requests += _search_reddit(store, settings, requests, gold)
-            corpus = _corpus(store.texts(requests), settings.language, gold)
-            counts = store.counts(requests)
-        logger.info(
-            "Collected %s texts with %s tokens", f"{len(np.unique(corpus.origins)):,}", f"{len(corpus.tokens):,}"
-        )
+
+class _Collection:
+    def __init__(self, run: Run, store: Store, sources: Sequence[Source]) -> None:
+        self._run, self._settings, self._store, self._sources = run, run.settings, store, sources
+        self._purged = Purged.from_marks(store.purged())
+        self._gatherer = Gatherer(store, sources, workers=run.settings.workers, prepare=lambda: self._builder)
+        self._requests: set[Request] = set()
+
+    def gather(self) -> None:
+        """Search for the seeds, and in each further round for the best terms that the texts so far have shown."""
+        gatherer = self._gatherer
+        searched = [seed for seeds in self._settings.seeds.values() for seed in seeds]
+        gatherer.gather(searched)
+        for _ in range(self._settings.rounds - 1):
+            if not (searching := gatherer.searching(searched)):
+                break
+            # Without the later rounds of an earlier run, or each run would find further terms.
+            reused = {request for request in self._reused() if request[0] not in searching}
+            terms = self._next_terms(gatherer.done | reused, searched)
+            gatherer.gather(terms)
+            searched += terms
+        self._requests = gatherer.done | self._reused()
+        if gatherer.unavailable and self._requests == {BY_HAND}:
+            raise SourceError(" ".join(["No source gave any text.", *gatherer.unavailable.values()]))
+
+    def inputs(self) -> object:
+        settings = self._settings
+        gold = settings.gold and [digest(settings.gold), sorted(settings.labels)]
+        only_files = all(isinstance(source, FileSource) for source in self._sources)
+        if only_files and not (settings.store or settings.reuse or self._purged.marks() or self._reused() - {BY_HAND}):
+            # The files' digests stand for their texts. Earlier versions spelt this so, and their folders stay fresh.
+            files = [(source.name, source.requests([])) for source in self._sources]
+            return {"files": files, "language": settings.language, "gold": gold, "reddit": None}
+        texts, counts = hashlib.sha256(), Counter[str]()
+        for stored in self._texts(self._requests):
+            texts.update(stored.text.encode() + b"\xff")
+            counts.update({origin.request[0] for origin in stored.origins})
+        return [texts.hexdigest(), sorted(counts.items()), settings.language, gold]
+
+    def write(self, folder: Path) -> None:
+        corpus = self._builder.build(stored.text for stored in self._texts(self._requests))
+        count = len(set(corpus.origins.tolist()))
+        logger.info("Collected %s texts with %s tokens", f"{count:,}", f"{len(corpus.tokens):,}")
         corpus.save(folder / "corpus.npz")
-        write_json(folder / "sources.json", counts)
+        write_json(folder / "sources.json", source_counts(self._texts(self._requests)))
 
-    run.step("collect", inputs, make, outputs=[run.store])
+    @cached_property
+    def _builder(self) -> "CorpusBuilder":
+        from spacy_factors.workflow.corpus_builder import CorpusBuilder
 
+        return CorpusBuilder(self._settings)
 
-def _gather(store: SQLiteStore, sources: Iterable[Source], terms: Sequence[str]) -> list[Request]:
-    requests = []
-    for source in sources:
-        for request in source.requests(terms):
-            requests.append((source.name, request))
-            if not store.has(requests[-1]):
-                store.add(requests[-1], source.fetch(request))
-    return requests
+    def _texts(self, requests: set[Request]) -> Iterator[Stored]:
+        return (stored for stored in self._store.texts(requests) if not self._purged.covers(stored))
 
+    def _reused(self) -> set[Request]:
+        """The stored requests that count without being asked for. A feed's old entries do, since it drops them."""
+        stored = self._store.requests()
+        names = {source for source, _ in stored}
+        if self._sources or self._settings.reuse:
+            wanted = {BY_HAND[0], *map(feed_name, self._settings.feeds)}
+            # Saved settings name their feeds here, also those that have never answered.
+            known = names | self._purged.sources | {name for name in self._settings.reuse if name.startswith("feed:")}
+            for name in self._settings.reuse:
+                wanted |= names if name.lower() == EVERYTHING else named_in(known, name)
+        else:
+            wanted = names
+        return {request for request in stored if request[0] in wanted - self._purged.sources} | {BY_HAND}
 
-def _search_reddit(store: SQLiteStore, settings: Settings, others: list[Request], gold: list[str]) -> list[Request]:
-    """Search for the seeds, and in each further round for the best terms that the texts so far have shown."""
-    from spacy_factors.sources.reddit import RedditSource
+    def _next_terms(self, requests: set[Request], searched: list[str]) -> list[str]:
+        """Kept on disk, since they take minutes to find."""
+        settings = self._settings
+        key = fingerprint([sorted(requests), searched, settings.labels, settings.terms_per_round, settings.language])
+        path = self._run.folder / "work" / "rounds" / f"{key}.json"
+        if not path.exists():
+            from spacy_factors.workflow.next_terms import next_terms
 
-    assert settings.reddit is not None
-    plan = settings.reddit
-    sources = [RedditSource(name, posts_per_term=plan.posts_per_term) for name in plan.subreddits]
-    searched = [seed for label in settings.labels.values() for seed in label.seeds]
-    requests = _gather(store, sources, searched)
-    for _ in range(plan.rounds - 1):
-        lexicon = Lexicon(_corpus(store.texts(others + requests), settings.language, gold))
-        spaces, stand_ins = make_spaces(lexicon, settings)
-        teacher = make_teacher(read_sample(lexicon, spaces, settings, stand_ins), settings, stand_ins)
-        found = [term for term in list_terms(teacher, teacher.label({}), {}) if term.decision == KEEP]
-        for label in settings.labels:
-            searched += [t.term for t in found if t.label == label and t.term not in searched][: plan.terms_per_round]
-        requests = _gather(store, sources, searched)
-    return requests
-
-
-def _gold_texts(settings: Settings) -> list[str]:
-    gold = read_gold(settings.gold) if settings.gold else []
-    labels = {label for text in gold for _, _, label in text.spans}
-    if gold and not labels & set(settings.labels):
-        raise InputError(
-            f"{settings.gold} has the labels {', '.join(sorted(labels))}, and the seeds file has "
-            f"{', '.join(settings.labels)}. Name the seeds' labels as the gold file does."
-        )
-    for label in settings.labels:
-        if gold and label not in labels:
-            logger.warning("%s has no %s, so every %s found in it will count as an error.", settings.gold, label, label)
-    return [text.text for text in gold]
-
-
-def _corpus(texts: Iterable[str], language: str, gold: list[str]) -> Corpus:
-    """The texts, less the gold texts and any passage copied from one."""
-    nlp = blank_pipeline(language)
-    withheld = {text_digest(text.casefold()) for text in gold}
-    corpus = Corpus.tokenize(
-        nlp, _sampled(text for text in texts if not gold or text_digest(text.casefold()) not in withheld)
-    )
-    if gold and len(corpus.tokens):
-        starts, keys = Matcher(corpus).runs_of(SHARED_RUN)
-        copied = starts[np.isin(keys, Matcher(Corpus.tokenize(nlp, gold)).runs_of(SHARED_RUN)[1])]
-        corpus = corpus.select(np.setdiff1d(np.arange(len(corpus.lengths)), corpus.passage_of(copied)))
-    if len(corpus.tokens) < FEWEST_TOKENS:
-        raise InputError(
-            f"There is too little text: {len(corpus.tokens):,} tokens{' besides the gold texts' * bool(gold)}. "
-            f"Add more: learning needs at least {FEWEST_TOKENS:,}, and works well from about 100,000."
-        )
-    return corpus
-
-
-def _sampled(texts: Iterable[str]) -> Iterator[str]:
-    """As many texts as memory allows. The store gives them in the order of their hashes, so they are a fair sample."""
-    characters = 0
-    for text in texts:
-        characters += len(text)
-        if characters > MOST_CHARACTERS:
-            logger.info("Using a random %s characters of the texts", f"{MOST_CHARACTERS:,}")
-            return
-        yield text
+            corpus = self._builder.build((stored.text for stored in self._texts(requests)), again=True)
+            write_json(path, next_terms(corpus, settings, searched))
+        return read_json(path)

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,17 +11,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from spacy_factors import __version__
 from spacy_factors.errors import InputError
 from spacy_factors.texts.files import replacing
+from spacy_factors.workflow.folders import replacing_folder, taking
 from spacy_factors.workflow.seeds_file import Settings, read_settings, write_settings
 
 logger = logging.getLogger(__name__)
-MARKER = ".spacy-factors"
 SAVED_SETTINGS = ".settings.yml"
-OWNED = ["work", "model", "corpus", "terms.csv", "report.html", "scores.json", "contexts.sqlite"]
+DEFAULT_STORE = "contexts.sqlite"
 
 Location = str | PathLike[str]
 
@@ -35,7 +32,7 @@ class Run:
 
     @property
     def store(self) -> Path:
-        return self.folder / "contexts.sqlite"
+        return self.folder / DEFAULT_STORE
 
     @property
     def terms(self) -> Path:
@@ -78,7 +75,7 @@ class Run:
         The stamp is removed first and written last, so a step that was interrupted runs again.
         """
         folder = self.folder / "work" / name
-        stamp = hashlib.sha256(json.dumps([__version__, inputs], default=repr).encode()).hexdigest()
+        stamp = fingerprint(inputs)
         path = folder / "stamp"
         if path.exists() and path.read_text() == stamp and all(output.exists() for output in outputs):
             logger.info("Skipping %s: nothing changed", name)
@@ -93,24 +90,10 @@ class Run:
 
 @contextmanager
 def open_run(settings: Settings, folder: Path, packages: Path | None = None) -> Iterator[Run]:
-    """Take the folder for one run at a time. Files of ours in a folder that is not ours are somebody else's."""
-    if folder.is_file():
-        raise InputError(f"The output {folder} is a file. Give a folder.")
-    marker = folder / MARKER
-    if not marker.exists() and (taken := [name for name in OWNED if (folder / name).exists()]):
-        raise InputError(f"{folder} already has {taken[0]}, which a run would overwrite. Choose another output folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    marker.touch()
-    lock = FileLock(folder / f"{MARKER}.lock", timeout=0)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise InputError(f"Another run is using {folder}. Wait for it, or choose another output folder.") from error
-    try:
-        packages = packages or settings.packages
+    """Take the folder for one run at a time."""
+    packages = packages or settings.packages
+    with taking(folder):
         yield Run(replace(settings, packages=packages), folder, packages or folder / "packages")
-    finally:
-        lock.release()
 
 
 def save_settings(run: Run) -> None:
@@ -126,21 +109,8 @@ def saved_settings(folder: Path) -> Settings:
     raise InputError(f"{folder} has no term list. Give the output folder of `spacy-factors learn`.")
 
 
-@contextmanager
-def replacing_folder(folder: Path) -> Iterator[Path]:
-    """An empty draft, which takes the place of `folder` once the block has ended without an error."""
-    draft, old = (folder.with_name(f".{folder.name}.{kind}") for kind in ("partial", "old"))
-    for leftover in (draft, old):
-        shutil.rmtree(leftover, ignore_errors=True)
-    draft.mkdir(parents=True)
-    try:
-        yield draft
-        if folder.exists():
-            folder.rename(old)
-        draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    shutil.rmtree(old, ignore_errors=True)
+def fingerprint(inputs: Any) -> str:
+    return hashlib.sha256(json.dumps([__version__, inputs], default=repr).encode()).hexdigest()
 
 
 def read_json(path: Path) -> Any:

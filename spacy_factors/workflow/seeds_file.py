@@ -1,8 +1,6 @@
 """The seeds file: the labels, and all else that a run needs to know."""
 
-import difflib
 import re
-from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,8 +8,20 @@ from typing import Any
 import yaml
 
 from spacy_factors.errors import InputError
+from spacy_factors.sources.feeds import feed_name
+from spacy_factors.stores.locations import is_url, public_location
 from spacy_factors.texts.files import read_lines, replacing
-from spacy_factors.texts.spelling import fold
+from spacy_factors.workflow import seeds_values as values
+from spacy_factors.workflow.source_settings import (
+    ROUND_KEYS,
+    Dumps,
+    Reddit,
+    read_dumps,
+    read_feeds,
+    read_own_sources,
+    read_reddit,
+    reddit_fields,
+)
 
 FORMAT_VERSION = 1
 MOST_TERM_CHARACTERS = 200
@@ -21,14 +31,6 @@ MOST_TERM_CHARACTERS = 200
 class Label:
     seeds: list[str]
     counter_examples: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Reddit:
-    subreddits: list[str]
-    posts_per_term: int = 25
-    rounds: int = 2
-    terms_per_round: int = 10
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,18 @@ class Settings:
     reddit: Reddit | None = None
     random_seed: int = 0
     packages: Path | None = None
+    text_column: str | None = None
+    dumps: Dumps | None = None
+    sources: dict[str, dict[str, Any]] = field(default_factory=dict)
+    reuse: list[str] = field(default_factory=list)
+    # A URL may hold a password.
+    feeds: list[str] = field(default_factory=list, repr=False)
+    store: str | None = field(default=None, repr=False)
+    rounds: int = 2
+    terms_per_round: int = 10
+    workers: int = 8
+    processes: int = 1
+    scheduler: str | None = None
 
     @property
     def seeds(self) -> dict[str, list[str]]:
@@ -54,7 +68,7 @@ class Settings:
 
 
 class _Loader(yaml.BaseLoader):
-    """Reads every value as typed, so `no` and `007` stay words, and refuses a repeated key, which would lose seeds."""
+    """Reads every value as typed, so `no` and `007` stay words, and refuses what would lose a seed unnoticed."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         keys = [str(key.value).lower() for key, _ in node.value]
@@ -62,6 +76,15 @@ class _Loader(yaml.BaseLoader):
             if keys[number] in keys[:number]:
                 raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
         return super().construct_mapping(node, deep)
+
+    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+        event = self.peek_event()
+        # In `!Kung` and `&Other Stories`, YAML takes the first word for a tag or an anchor.
+        tagged = event.tag and not event.tag.startswith("tag:yaml.org")
+        if tagged or (anchor and not event.style and (anchor[0].isupper() or not event.value)):
+            problem = f"{event.tag or f'&{anchor}'} would be lost"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+        return super().compose_scalar_node(anchor)
 
 
 def read_settings(path: Path) -> Settings:
@@ -72,67 +95,90 @@ def read_settings(path: Path) -> Settings:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         remedy = "Use only plain spaces, and put quotes around a term that has a colon or starts with a symbol."
-        raise InputError(f"Cannot read {path}{line}: {error.problem}. {remedy}") from error
+        # The cause is dropped because it quotes the line, which may hold a password.
+        raise InputError(f"Cannot read {path}{line}: {error.problem}. {remedy}") from None
     except (yaml.YAMLError, InputError) as error:
         raise InputError(f"In {path}: {error}") from error
 
 
 def write_settings(path: Path, settings: Settings) -> None:
-    """Write a seeds file that gives the same settings from any folder."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: plain(item) for key, item in value.items() if item not in (None, [])}
-        if isinstance(value, list):
-            return [plain(item) for item in value]
-        return str(value.absolute()) if isinstance(value, Path) else value
+    """Write a seeds file that learns from the same texts in the same way, from any folder, and holds no secret."""
 
     def located(name: str | None) -> Path | str | None:
         return Path(name) if name and Path(name).exists() else name
 
+    labels = {name: {"seeds": label.seeds, "not": label.counter_examples} for name, label in settings.labels.items()}
     document = asdict(settings) | {
-        "labels": {
-            name: {"seeds": label.seeds, "not": label.counter_examples} for name, label in settings.labels.items()
-        },
+        "labels": labels,
         "vectors": [located(name) for name in settings.vectors],
         "tagger": located(settings.tagger),
         "encoder": located(settings.encoder),
+        "store": settings.store and public_location(settings.store),
+        # A feed's address may hold a key, and its entries are in the store.
+        "feeds": [],
+        "reuse": [*settings.reuse, *map(feed_name, settings.feeds)],
     }
     with replacing(path) as draft:
-        draft.write_text(yaml.safe_dump(plain(document), allow_unicode=True, sort_keys=False), encoding="utf-8")
+        draft.write_text(yaml.safe_dump(_plain(document), allow_unicode=True, sort_keys=False), encoding="utf-8")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return str(value.absolute()) if isinstance(value, Path) else value
 
 
 def _settings(document: Any, folder: Path) -> Settings:
-    fields = _fields(document, ["format", *Settings.__dataclass_fields__], "the file")
-    if _number(fields, "format", FORMAT_VERSION) > FORMAT_VERSION:
+    fields = values.fields_in(document, ["format", *Settings.__dataclass_fields__], "the file")
+    if values.number(fields, "format", FORMAT_VERSION) > FORMAT_VERSION:
         raise InputError(f"the format is {fields['format']}. Upgrade spacy-factors to read it.")
-    labels = _labels(fields.get("labels"))
-    name = _word(fields, "name") or re.sub(r"[^a-z0-9]+", "_", "_".join(list(labels)[:3]).lower()).strip("_")
-    if "name" in fields and not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", name):
-        raise InputError(f"the name {name!r} cannot name a package. Use lower-case letters, digits and underscores.")
-    language = (_word(fields, "language") or "en").lower()
-    # spaCy puts the language in front, unless it is there already.
-    name = name.removeprefix(f"{language}_")
-    gold, labelled, tagger, packages = (_word(fields, key) for key in ("gold", "labelled", "tagger", "packages"))
+    labels, language = _labels(fields.get("labels")), (values.word(fields, "language") or "en").lower()
+    reddit = reddit_fields(fields["reddit"]) if "reddit" in fields else {}
+    for key in ROUND_KEYS:
+        if key in reddit and fields.setdefault(key, reddit[key]) != reddit[key]:
+            raise InputError(f"{key} is given both at the top and under reddit. Keep one.")
+    tagger, store = values.word(fields, "tagger"), values.word(fields, "store")
 
     def path_or_name(value: str) -> str:
         path = folder / Path(value).expanduser()
         return str(path) if path.exists() else value
 
     return Settings(
-        name=name if name[:1].isalpha() else f"entities_{name}".strip("_"),
+        name=_name(values.word(fields, "name"), list(labels), language),
         language=language,
         labels=labels,
-        texts=[folder / Path(item).expanduser() for item in _words(fields.get("texts"), "texts")],
-        gold=folder / Path(gold).expanduser() if gold else None,
-        labelled=folder / Path(labelled).expanduser() if labelled else None,
-        vectors=[path_or_name(item) for item in _words(fields.get("vectors"), "vectors")],
+        texts=values.paths(fields, "texts", folder),
+        gold=values.path(fields, "gold", folder),
+        labelled=values.path(fields, "labelled", folder),
+        vectors=[path_or_name(item) for item in values.words(fields.get("vectors"), "vectors")],
         tagger=path_or_name(tagger) if tagger else None,
-        encoder=path_or_name(_word(fields, "encoder") or "auto"),
-        reddit=_reddit(fields["reddit"]) if "reddit" in fields else None,
-        random_seed=_number(fields, "random_seed", 0, least=0),
-        packages=folder / Path(packages).expanduser() if packages else None,
+        encoder=path_or_name(values.word(fields, "encoder") or "auto"),
+        reddit=read_reddit(reddit) if "reddit" in fields else None,
+        random_seed=values.number(fields, "random_seed", 0, least=0),
+        packages=values.path(fields, "packages", folder),
+        text_column=values.word(fields, "text_column") or None,
+        dumps=read_dumps(fields["dumps"], folder) if "dumps" in fields else None,
+        sources=read_own_sources(fields.get("sources")),
+        reuse=values.words(fields.get("reuse"), "reuse"),
+        feeds=read_feeds(fields.get("feeds")),
+        store=(store if is_url(store) else str(values.path(fields, "store", folder))) if store else None,
+        rounds=values.number(fields, "rounds", Settings.rounds),
+        terms_per_round=values.number(fields, "terms_per_round", Settings.terms_per_round),
+        workers=values.number(fields, "workers", Settings.workers),
+        processes=values.number(fields, "processes", Settings.processes),
+        scheduler=values.word(fields, "scheduler") or None,
     )
+
+
+def _name(given: str, labels: list[str], language: str) -> str:
+    if given and not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", given):
+        raise InputError(f"the name {given!r} cannot name a package. Use lower-case letters, digits and underscores.")
+    name = given or re.sub(r"[^a-z0-9]+", "_", "_".join(labels[:3]).lower()).strip("_")
+    # spaCy puts the language in front, unless it is there already.
+    name = name.removeprefix(f"{language}_")
+    return name if name[:1].isalpha() else f"entities_{name}".strip("_")
 
 
 def _labels(entries: Any) -> dict[str, Label]:
@@ -141,65 +187,16 @@ def _labels(entries: Any) -> dict[str, Label]:
     labels = {}
     owners: dict[str, str] = {}
     for name, entry in entries.items():
-        fields = _fields(entry if isinstance(entry, dict) else {"seeds": entry}, ["seeds", "not"], f"the label {name}")
-        seeds, others = (_terms(fields.get(key), f"{name}'s {key}") for key in ("seeds", "not"))
+        entry = entry if isinstance(entry, dict) else {"seeds": entry}
+        fields = values.fields_in(entry, ["seeds", "not"], f"the label {name}")
+        seeds, others = (values.terms(fields.get(key), f"{name}'s {key}") for key in ("seeds", "not"))
         if not seeds or not name.strip():
             raise InputError(f"the label {name!r} needs a name and seeds. Give two or three examples.")
+        for term in (*seeds.values(), *others.values()):
+            if len(term) > MOST_TERM_CHARACTERS:
+                raise InputError(f"{name} has {term[:40]!r}..., over {MOST_TERM_CHARACTERS} characters. Give a name.")
         for key, seed in seeds.items():
             if key in others or owners.setdefault(key, name) != name:
                 raise InputError(f"{seed!r} is a seed of {name}, and also listed elsewhere. Keep it in one place.")
         labels[name.strip()] = Label(list(seeds.values()), list(others.values()))
     return labels
-
-
-def _reddit(entry: Any) -> Reddit:
-    numbers = ["posts_per_term", "rounds", "terms_per_round"]
-    fields = _fields(entry if isinstance(entry, dict) else {"subreddits": entry}, ["subreddits", *numbers], "reddit")
-    names = [re.sub(r"^/?r/|/$", "", name) for name in _terms(fields.get("subreddits"), "subreddits").values()]
-    if not names or not all(re.fullmatch(r"\w+", name, re.ASCII) for name in names):
-        raise InputError(f"the subreddits are {names}. Give one or more names, such as [Cooking, r/Baking].")
-    return Reddit(names, *(_number(fields, key, getattr(Reddit, key)) for key in numbers))
-
-
-def _fields(entry: Any, known: Collection[str], owner: str) -> dict[str, Any]:
-    if not isinstance(entry, dict):
-        raise InputError(f"{owner} must be made of lines such as `labels:`, with the keys {', '.join(known)}.")
-    fields = {key.strip().lower(): value for key, value in entry.items()}
-    for key in fields:
-        if key not in known:
-            close = difflib.get_close_matches(key, known, n=1)
-            remedy = f"Did you mean {close[0]}?" if close else f"Use {', '.join(known)}."
-            raise InputError(f"{owner} has the unknown key {key!r}. {remedy}")
-    return {key: value for key, value in fields.items() if value not in ("", "null", "~")}
-
-
-def _words(value: Any, owner: str) -> list[str]:
-    items = value if isinstance(value, list) else [value or ""]
-    for item in items:
-        if not isinstance(item, str):
-            raise InputError(f"{owner} has {item}, which is not text. Put quotes around it.")
-    return [item.strip() for item in items if item.strip()]
-
-
-def _terms(value: Any, owner: str) -> dict[str, str]:
-    """The terms as typed, by their folded spelling."""
-    terms: dict[str, str] = {}
-    for term in _words(re.split("[,;]", value) if isinstance(value, str) else value, owner):
-        if len(term) > MOST_TERM_CHARACTERS:
-            raise InputError(f"{owner} has {term[:40]!r}..., over {MOST_TERM_CHARACTERS} characters. Give a name.")
-        terms.setdefault(fold(term), " ".join(term.split()))
-    return terms
-
-
-def _word(fields: dict[str, Any], key: str) -> str:
-    words = _words(fields.get(key), key)
-    if len(words) > 1:
-        raise InputError(f"{key} has {len(words)} values. Give one.")
-    return "".join(words)
-
-
-def _number(fields: dict[str, Any], key: str, default: int, *, least: int = 1) -> int:
-    value = _word(fields, key) or str(default)
-    if not value.isdecimal() or not least <= int(value) < 2**31:
-        raise InputError(f"{key} is {value!r}. Give a whole number of at least {least}.")
-    return int(value)

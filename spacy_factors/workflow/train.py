@@ -15,6 +15,7 @@ from thinc.api import Config
 
 from spacy_factors.errors import SpacyFactorsError
 from spacy_factors.texts.files import digest
+from spacy_factors.workflow import tethered
 from spacy_factors.workflow.run import Run, read_json
 
 logger = logging.getLogger(__name__)
@@ -33,9 +34,11 @@ def train(run: Run) -> None:
                 output.mkdir()
                 config = _config(run, factory, output)
                 config.to_disk(output / "config.cfg", interpolate=False)
-                command = [sys.executable, "-m", "spacy", "train", "config.cfg", "--output", "."]
+                command = [sys.executable, "-m", tethered.__name__, "spacy", "train", "config.cfg", "--output", "."]
                 log = stack.enter_context((output / "log.txt").open("wb"))
-                job = subprocess.Popen(command, cwd=output, stdout=log, stderr=log, env=os.environ | ONE_THREAD)
+                job = subprocess.Popen(
+                    command, cwd=output, stdin=subprocess.PIPE, stdout=log, stderr=log, env=os.environ | ONE_THREAD
+                )
                 jobs[factory] = stack.enter_context(job)
                 stack.callback(job.kill)
             logger.info("Training %s", " and ".join(FACTORIES))

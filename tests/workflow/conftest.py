@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 import spacy_factors
+from tests.workflow.couchdb_server import running_couchdb
 from tests.workflow.reddit_server import serving
 from tests.workflow.stories import SEEDS, write_stories
 
@@ -38,8 +39,21 @@ def reddit(monkeypatch, tmp_path):
     """A loopback server that stands where Reddit does, and credentials for it."""
     with serving() as server:
         monkeypatch.chdir(tmp_path)
-        for name in ("oauth_url", "reddit_url", "short_url"):
-            monkeypatch.setenv(f"praw_{name}", server.url)
-        monkeypatch.setenv("praw_client_id", server.client_id)
-        monkeypatch.setenv("praw_client_secret", server.secret)
+        for name, value in server.environment().items():
+            monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture(scope="session")
+def couchdb(tmp_path_factory):
+    with running_couchdb(tmp_path_factory.mktemp("couchdb")) as server:
+        yield server
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save

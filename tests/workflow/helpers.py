@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from spacy_factors.sources.files import FileSource
+from spacy_factors.texts.corpus import Corpus
 from spacy_factors.workflow.learn import STEPS, load_settings
 from spacy_factors.workflow.run import open_run
 
@@ -32,6 +34,20 @@ def term_rows(run):
 
 def kept(run, label):
     return {term for term, row in term_rows(run).items() if (row["label"], row["decision"]) == (label, "keep")}
+
+
+def collected(run):
+    """The corpus as one string."""
+    corpus = Corpus.load(run.work("collect") / "corpus.npz")
+    return corpus.text(0, len(corpus.tokens))
+
+
+def texts_in(path, column=None):
+    return [context.text for context in FileSource(path, column).fetch("")]
+
+
+def bytes_under(folder):
+    return b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
 
 
 def ci_only(reason):

@@ -82,3 +82,9 @@ def write_stories(path, count=1200):
     rows = [{"text": row["text"], "author": "an_author"} for row in stories(count)]
     rows += [{"text": f"He injected {item} for a {word} high ."} for item in PRIVATE for word in ADJECTIVES[:5]]
     return write_jsonl(path, rows)
+
+
+def story_threads(count):
+    """The stories as threads for the loopback Reddit, ten in each."""
+    texts = [row["text"] for row in stories(count)]
+    return [(texts[n], "", texts[n + 1 : n + 10]) for n in range(0, len(texts), 10)]

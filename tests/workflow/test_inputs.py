@@ -1,8 +1,8 @@
-"""The files that users bring: seeds, texts, gold and vectors."""
+"""The files that users bring: seeds, gold and vectors."""
 
 import gzip
-import sqlite3
-from contextlib import closing
+import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,28 +12,11 @@ from gensim.test.utils import datapath
 from spacy.tokens import DocBin
 
 from spacy_factors.errors import InputError
-from spacy_factors.sources.base import Context
-from spacy_factors.sources.files import FileSource
-from spacy_factors.stores.sqlite import open_store
 from spacy_factors.texts.gold import GoldText, read_gold, to_doc
-from spacy_factors.texts.records import text_files
 from spacy_factors.vocabulary.pretrained import load_space
 from spacy_factors.vocabulary.spaces import look_up
 from spacy_factors.workflow.seeds_file import read_settings
 from tests.workflow.stories import write_jsonl
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
-
-
-def texts_in(path):
-    return [context.text for context in FileSource(path).fetch("")]
 
 
 def test_seeds_are_kept_as_typed(saved):
@@ -63,63 +46,17 @@ def test_short_ways_to_give_seeds(saved, entry):
         ("labels: {X: [a]}\nrandom_seed: -1", "whole number"),
         ("labels: {X: [a]}\nname: My Model", "cannot name a package"),
         ("labels: {X: [a]}\nformat: 2", "Upgrade"),
+        ("labels:\n  X:\n  - a\n  - &Other Stories", "line 4: &Other would be lost"),
+        ("labels:\n  X:\n  - a\n  - !Kung", "line 4: !Kung would be lost"),
+        ("labels: {X: [a]}\ndumps: {subreddits: [a]}", "dumps has no files"),
+        ("labels: {X: [a]}\ndumps: {files: a.zst, by_term: maybe}", "Write yes or no"),
+        ("labels: {X: [a]}\nfeeds: [news.rss]", "Give files as texts"),
+        ("labels: {X: [a]}\nrounds: 1\nreddit: {subreddits: a, rounds: 3}", "Keep one"),
     ],
 )
 def test_a_bad_seeds_file_is_explained(saved, content, message):
     with pytest.raises(InputError, match=message):
         read_settings(saved("seeds.yml", content))
-
-
-def test_texts_as_people_save_them(saved, tmp_path):
-    files = [
-        saved("a.TXT", "\ufeffone\r\n\r\ntwo"),
-        saved("b.jsonl.gz", gzip.compress(b'{"Text": "one"}\n\n{"text": "two", "id": 2}\n')),
-    ]
-    saved("picture.png", b"\0")
-    assert text_files([tmp_path]) == files
-    assert [texts_in(file) for file in files] == [["one", "two"]] * 2
-
-
-def test_a_bad_line_costs_only_itself(saved, log):
-    bad = ['{"text": "cut', '{"text": "\\ud83d"}', '{"text": "' + "!" * 100_000 + '"}']
-    assert texts_in(saved("a.jsonl", "\n".join([*bad, *['{"text": "fine"}'] * 3]))) == ["fine"] * 3
-    assert all(f"a.jsonl, line {number}: it" in log.text for number in (1, 2, 3))
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("a.txt.gz", gzip.compress(b"line\n" * 9999)[:-20], "cut short"),
-        ("a.txt", "café".encode("cp1252"), "Save it as UTF-8"),
-        ("a.txt", "text".encode("utf-16-le"), "Save it as UTF-8"),
-        ("a.jsonl", '{"body": "text"}', "one object a line"),
-        ("a.xlsx", "", "one a line"),
-    ],
-)
-def test_an_unusable_file_is_refused(saved, name, content, message):
-    with pytest.raises(InputError, match=message):
-        texts_in(*text_files([saved(name, content)]))
-
-
-def test_the_store_keeps_each_text_once_and_a_failed_request_not_at_all(tmp_path):
-    def failing():
-        yield Context("lost", "1")
-        raise InputError("cut")
-
-    with open_store(tmp_path / "store") as store:
-        store.add(("a", "1"), [Context("one  two", "1"), Context("one two", "2"), Context("three", "3")])
-        store.add(("b", "1"), [Context("three", "1")])
-        with pytest.raises(InputError):
-            store.add(("c", "1"), failing())
-    with open_store(tmp_path / "store") as store:
-        assert sorted(store.texts([("a", "1"), ("b", "1"), ("c", "1")])) == ["one  two", "three"]
-        assert list(store.texts([("b", "1")])) == ["three"]
-        assert store.counts([("a", "1"), ("b", "1")]) == {"a": 2, "b": 1}
-        assert store.has(("a", "1")) and not store.has(("c", "1"))
-    with closing(sqlite3.connect(tmp_path / "store")) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="format 2"), open_store(tmp_path / "store"):
-        pass
 
 
 def test_gold_from_jsonl_and_from_a_docbin(tmp_path):
@@ -168,8 +105,16 @@ def test_vectors_in_every_format(saved, tmp_path):
         ("a.txt", "", "Cannot read the vectors"),
         ("a.txt", "one\t1\t2\n", "no usable vectors"),
         ("a.txt", "one nan 2\n", "no usable vectors"),
-        ("a.vec", "3 2\none 1 2\n", "must be whole"),
+        ("a.vec", "3 2\none 1 2\n", "promises 3 words, and it has 1"),
+        ("a.vec", "1 2\none 1 2\ntwo 3 4\n", "promises 1 words, and it has 2"),
+        ("a.txt", "one 1 2\ntwo 3", "line 2 has 1 numbers and not 2"),
+        ("a.txt", "one,1,2\n", "no usable vectors"),
+        ("a.txt.gz", gzip.compress(b"one 1 2\n" * 99)[:-9], "cut short"),
+        ("a.bin", b"2 2\none \0\0\x80?\0\0\x80?two \0", "must be whole"),
+        ("a.bin", pickle.dumps([1]), "must be whole"),
+        ("a.bin", Path(datapath("lee_fasttext_new.bin")).read_bytes()[:9000], "must be whole"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "bytes",
 )
 def test_damaged_vectors_are_refused(saved, name, content, message):
     with pytest.raises(InputError, match=message):
@@ -177,6 +122,6 @@ def test_damaged_vectors_are_refused(saved, name, content, message):
 
 
 def test_repeated_words_and_empty_rows_are_reported(saved, log):
-    space = load_space(str(saved("a.txt", "one 1 2\none 5 6\ntwo 0 0\n")))
+    space = load_space(str(saved("a.txt", "one 1 2\none 5 6\ntwo 0 0")))
     assert space["one"].tolist() == [1, 2]
-    assert "repeats 1 words" in log.text and "has 1 vectors of zeros" in log.text
+    assert "repeats 1 words" in log.text and "has 1 vectors of zeros" in log.text and "may be cut short" in log.text

@@ -188,7 +188,7 @@ def test_the_project_runs_the_same_steps_as_learn():
 
 
 def test_a_corpus_past_the_limit_is_sampled(tmp_path, monkeypatch, log):
-    monkeypatch.setattr("spacy_factors.workflow.collect.MOST_CHARACTERS", 20_000)
+    monkeypatch.setattr("spacy_factors.workflow.corpus_builder.MOST_CHARACTERS", 20_000)
     (tmp_path / "seeds.yml").write_text(SEEDS)
     run = run_until("collect", tmp_path, texts=write_stories(tmp_path / "texts.jsonl"))
     corpus = Corpus.load(run.work("collect") / "corpus.npz")
@@ -207,3 +207,11 @@ def test_tag_writes_one_line_for_each_text(learnt, tmp_path, capsys):
     assert "in.jsonl, line 3" in capsys.readouterr().err
     assert main([*command, str(tmp_path / "in.jsonl")]) == 1
     assert (tmp_path / "in.jsonl").read_text() == "\n".join(lines)
+
+
+@pytest.mark.parametrize("space", ["  ", " \t ", "\xa0", " \n"])
+def test_extra_spaces_change_no_entity(learnt, space):
+    nlp = spacy.load(learnt.model)
+    for row in stories(40, seed=3):
+        plain, spaced = nlp(row["text"]).ents, nlp(space + row["text"].replace(" ", space) + space).ents
+        assert [(e.text, e.label_) for e in plain] == [(e.text.replace(space, " "), e.label_) for e in spaced]

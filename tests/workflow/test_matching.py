@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from spacy_factors.texts.corpus import LONGEST, Corpus
 from spacy_factors.texts.matching import Matcher
-from spacy_factors.texts.spelling import fold
+from spacy_factors.texts.spelling import fold, mentioned
 
 blank = cache(spacy.blank)
 texts_of = st.lists(st.text("abAB-'. \n", max_size=90), max_size=4)
@@ -24,6 +24,7 @@ def matches(term, *texts, language="en"):
 @pytest.mark.parametrize("term", ["no", "007", "H&M", "C++", "5-HTP", "Levi's", "J. Crew", "$5 meal", "a.*b", "寿司"])
 def test_odd_terms_match_every_time_and_in_any_case(term):
     assert matches(term, f"I like {term}, and ({term.upper()}) too") == [term, term.upper()]
+    assert mentioned([term, "lik", "ike"], f"I like ({term.upper()}).") == [term]
 
 
 def test_apostrophes_and_spaces_do_not_matter():
@@ -37,7 +38,7 @@ def test_a_match_lies_on_token_boundaries_within_one_text():
 
 
 def test_a_language_without_spaces():
-    assert matches("寿司", "我喜欢寿司。", language="zh") == ["寿司"]
+    assert matches("寿司", "我喜欢寿司。", language="zh") == ["寿司"] == mentioned(["寿司"], "我喜欢寿司卷")
 
 
 @given(texts_of)
@@ -66,3 +67,11 @@ def test_a_corpus_survives_saving(tmp_path):
     corpus = Corpus.tokenize(blank("en"), ["Smørrebrød 🙂 and\n\n寿司!"])
     corpus.save(tmp_path / "corpus.npz")
     assert list(Corpus.load(tmp_path / "corpus.npz").passages()) == [["Smørrebrød", "🙂", "and"], ["寿司", "!"]]
+
+
+@given(texts_of)
+def test_a_cache_of_tokens_changes_nothing(texts):
+    plain, tokens = Corpus.tokenize(blank("en"), texts), {}
+    Corpus.tokenize(blank("en"), texts[1:], cache=tokens)
+    cached = Corpus.tokenize(blank("en"), texts, cache=tokens)
+    assert (list(cached.passages()), cached.origins.tolist()) == (list(plain.passages()), plain.origins.tolist())

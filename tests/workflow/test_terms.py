@@ -11,7 +11,7 @@ from spacy_factors.vocabulary.answers import Answer, edits_in, read_answers, sav
 from spacy_factors.vocabulary.filters import default_filters, first_reason, near_duplicates, part_of_speech
 from spacy_factors.vocabulary.terms import Term, read_terms, write_terms
 from tests.workflow.helpers import kept, run_until, steps_run, term_rows
-from tests.workflow.stories import NOUNS, SEEDS, stories, write_jsonl
+from tests.workflow.stories import ADJECTIVES, NOUNS, SEEDS, stories, write_jsonl
 
 
 def term(text, decision="keep"):
@@ -153,3 +153,16 @@ def test_a_tagger_drops_other_parts_of_speech(project):
     tagger.to_disk(project / "tagger")
     run = run_until("expand", project, tagger=project / "tagger")
     assert "opium" in kept(run, "DRUG") and "smack" not in kept(run, "DRUG")
+
+
+def test_odd_seeds_reach_the_term_list_and_the_annotations_as_typed(tmp_path):
+    seeds = ["no", "007", "H&M", "C++", "5-HTP", "Levi's", "J. Crew", "$5 meal", "寿司", "=sum", "meth"]
+    written = [seed.replace("'", "’").replace(" ", "   ") for seed in seeds]
+    rows = [{"text": f"He injected {seed} for a {word} high ."} for seed in written for word in ADJECTIVES[:4]]
+    write_jsonl(tmp_path / "texts.jsonl", [*stories(400), *rows])
+    (tmp_path / "seeds.yml").write_text(f"encoder: none\ntexts: texts.jsonl\nlabels:\n  X: [{', '.join(seeds)}]")
+    run = run_until("annotate", tmp_path)
+    listed = {term.term: term.count for term in read_terms(run.terms) if term.origin == "seed"}
+    assert listed.keys() == set(seeds) and {listed[seed] for seed in seeds[:-1]} == {4}
+    entities = {text for text, _ in annotated(run)}
+    assert {" ".join(seed.split()) for seed in written} <= entities and "something" not in entities

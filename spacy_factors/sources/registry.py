@@ -1,0 +1,59 @@
+"""Users' own sources, by the names that a seeds file gives them."""
+
+import inspect
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib.metadata import entry_points
+from typing import Any, TypeVar
+
+from spacy_factors.errors import ConfigError
+from spacy_factors.sources.base import Context, Source
+from spacy_factors.texts.faults import fault_in
+
+logger = logging.getLogger(__name__)
+ENTRY_POINTS = "spacy_factors_sources"
+Factory = TypeVar("Factory", bound=Callable[..., Source])
+_registered: dict[str, Callable[..., Source]] = {}
+
+
+def register(name: str) -> Callable[[Factory], Factory]:
+    """Decorates a class or a function that makes a source. It is called with the options in the seeds file."""
+
+    def decorate(factory: Factory) -> Factory:
+        _registered[name] = factory
+        return factory
+
+    return decorate
+
+
+def make_source(name: str, options: Mapping[str, Any]) -> Source:
+    installed = entry_points(group=ENTRY_POINTS)
+    if name not in _registered and name not in installed.names:
+        known = ", ".join(sorted({*_registered, *installed.names})) or "none"
+        raise ConfigError(
+            f"No source is registered as {name!r} (registered: {known}). "
+            "Install its package, or pass the file that registers it with --code."
+        )
+    factory = _registered.get(name) or installed[name].load()
+    try:
+        inspect.signature(factory).bind(**options)
+    except TypeError as error:
+        raise ConfigError(f"The options of the source {name} do not fit: {error}. Mend the seeds file.") from error
+    return _Checked(factory(**options))
+
+
+class _Checked:
+    """Keeps the texts that spaCy cannot take out of the store, as the built-in sources do."""
+
+    def __init__(self, source: Source) -> None:
+        self.name, self._source = source.name, source
+
+    def requests(self, terms: Sequence[str]) -> Iterable[str]:
+        return self._source.requests(terms)
+
+    def fetch(self, request: str) -> Iterator[Context]:
+        for text, reference in self._source.fetch(request):
+            if fault := fault_in(text):
+                logger.warning("Skipped %s in %s: %s.", reference, self.name, fault)
+            else:
+                yield Context(text, str(reference))

@@ -1,0 +1,56 @@
+"""Where a store is: the path of a SQLite file, or the URL of a CouchDB database."""
+
+import re
+from contextlib import AbstractContextManager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from spacy_factors.errors import InputError
+from spacy_factors.stores.base import Store
+from spacy_factors.stores.sqlite import open_sqlite
+
+URL = re.compile(r"[a-z+]+://", re.IGNORECASE)
+PASSWORD = re.compile(r"(?<=://)([^:/@]*)(?::.*)?@")
+
+
+def is_url(location: str) -> bool:
+    return bool(URL.match(location))
+
+
+def public_location(location: str) -> str:
+    """Fit for a file or a message: a URL without its user and password, or a path that holds from any folder."""
+    return PASSWORD.sub("", location) if is_url(location) else str(Path(location).absolute())
+
+
+def project_location(location: str, project: str | None) -> str:
+    """A server's URL gets a database that is named after the project."""
+    if not is_url(location):
+        return location
+    try:
+        parts = urlsplit(public_location(location))
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.query
+        usable = usable and urlsplit(location).hostname == parts.hostname
+    except ValueError:
+        usable = False
+    if not usable:
+        raise InputError(
+            f"The store {public_location(location).partition('?')[0]} is not a URL like http://localhost:5984/name. "
+            "Mend it, and give a password with symbols in COUCHDB_PASSWORD."
+        )
+    name = parts.path.rstrip("/").rpartition("/")[2]
+    if name and not re.fullmatch(r"[a-z][a-z0-9_$()+-]*", name):
+        raise InputError(f"CouchDB cannot name a database {name!r}. Use lower-case letters, digits, _ and -.")
+    if not name and not project:
+        raise InputError(
+            f"The store {public_location(location)} names no database. Add one, as in /spacy-factors-drug."
+        )
+    return location if name else f"{location.rstrip('/')}/spacy-factors-{project}"
+
+
+def open_store(location: str | Path) -> AbstractContextManager[Store]:
+    """Makes the store if there is none yet."""
+    if is_url(str(location)):
+        from spacy_factors.stores.couchdb import open_couchdb
+
+        return open_couchdb(str(location))
+    return open_sqlite(Path(location))

@@ -1,0 +1,103 @@
+"""Taking an output folder for one run, and replacing the folders in it so that a crash loses none."""
+
+import errno
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from spacy_factors.errors import InputError, SpacyFactorsError
+from spacy_factors.texts.files import MARKER
+
+OWNED = ["work", "model", "corpus", "terms.csv", "report.html", "scores.json", "contexts.sqlite"]
+# Names that a user might well give a folder of their own.
+COMMON_NAMES = ["model", "corpus"]
+NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+
+
+@contextmanager
+def taking(folder: Path) -> Iterator[None]:
+    """Hold the folder for one run at a time. What has a name of ours, and was not made by us, is somebody else's.
+
+    Between runs, the marker lists the common names that we have not used yet.
+    """
+    if folder.is_file():
+        raise InputError(f"The output {folder} is a file. Give a folder.")
+    marker = folder / MARKER
+    unused = marker.read_text().split() if marker.exists() else OWNED
+    if taken := [name for name in unused if (folder / name).exists()]:
+        raise InputError(
+            f"{folder} already has {taken[0]}, which a run would overwrite. Choose another output folder, or move it."
+        )
+    with _room_explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(folder / f"{MARKER}.lock").acquire(timeout=0)
+        except Timeout as error:
+            raise InputError(f"Another run is using {folder}. Wait for it, or choose another output folder.") from error
+        with lock:
+            marker.write_text("")
+            for name in COMMON_NAMES:
+                _put_back(folder / name)
+            try:
+                yield
+            finally:
+                with suppress(OSError):
+                    marker.write_text(" ".join(name for name in COMMON_NAMES if not (folder / name).exists()))
+
+
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """An empty draft, which takes the place of `folder` once the block has ended without an error."""
+    draft = _beside(folder, "partial")
+    _put_back(folder)
+    _discard_old(folder)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if folder.exists():
+            folder.rename(_beside(folder, "old"))
+        draft.rename(folder)
+    finally:
+        _put_back(folder)
+        _discard_old(folder)
+
+
+def remove_folder(folder: Path) -> None:
+    """Also what a killed run has left of it."""
+    _discard_old(folder)
+    if folder.exists():
+        shutil.rmtree(folder.rename(_beside(folder, "partial")))
+
+
+def _put_back(folder: Path) -> None:
+    """Undo a replacement that stopped between its two renames."""
+    if not folder.exists() and _beside(folder, "old").exists():
+        _beside(folder, "old").rename(folder)
+
+
+def _discard_old(folder: Path) -> None:
+    draft, old = _beside(folder, "partial"), _beside(folder, "old")
+    shutil.rmtree(draft, ignore_errors=True)
+    if old.exists():
+        # Renamed first, so that a folder called old is always whole.
+        shutil.rmtree(old.rename(draft), ignore_errors=True)
+
+
+def _beside(folder: Path, kind: str) -> Path:
+    return folder.with_name(f".{folder.name}.{kind}")
+
+
+@contextmanager
+def _room_explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        raise SpacyFactorsError(
+            f"There is no room to write in {Path(error.filename).parent if error.filename else folder} "
+            f"({error.strerror}). Free some space, and run again: finished steps are kept."
+        ) from error
