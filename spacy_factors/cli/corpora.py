@@ -23,12 +23,17 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--min-count", type=int, default=1, metavar="N", help="leave out rarer words (default: 1)")
     parser.add_argument("--tokenized", action="store_true", help="split the text at white space only")
     parser.add_argument("--language", default="en", metavar="CODE", help="whose tokenizer splits text (default: en)")
+    add_text_column(parser)
     _add_column_names(parser)
     parser.set_defaults(run=_cluster)
 
 
 def comma_separated(names: str) -> list[str]:
     return [name.strip() for name in names.split(",")]
+
+
+def add_text_column(parser: ArgumentParser) -> None:
+    parser.add_argument("--text-column", metavar="NAME", help="the column of a table, or JSON field, that has the text")
 
 
 def add_column_options(parser: ArgumentParser) -> None:
@@ -63,6 +68,6 @@ def _convert(options: Namespace) -> None:
 def _cluster(options: Namespace) -> None:
     from spacy_factors.workflow.cluster import cluster
 
-    names = ["clusters", "min_count", "tokenized", "language", "columns"]
+    names = ["clusters", "min_count", "tokenized", "language", "text_column", "columns"]
     done = cluster(options.texts, options.output, **{name: getattr(options, name) for name in names})
     print(f"Wrote {done.clusters:,} clusters of {done.words:,} words, from {done.tokens:,} tokens, to {options.output}")

@@ -83,7 +83,7 @@ def read_columns(path: Path, names: Sequence[str] | None = None, *, predicted: b
 
 def is_column_file(path: Path) -> bool:
     """Whether most of its first lines have the same few columns, with a tag in the same one. Names do not tell."""
-    if format_of(path) in (".json", ".jsonl", ".ndjson", ".csv"):
+    if format_of(path) in (".json", ".jsonl", ".ndjson", ".csv") or path.suffix.lower() == ".zst":
         return False
     sample = (line.strip() for line in islice(_lines(path), SAMPLE_LINES))
     rows = [SEPARATOR.split(line, MOST_COLUMNS) for line in sample if line and not line.startswith("# ")]

@@ -1,6 +1,5 @@
 """From the user's text to a file of Brown clusters."""
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from spacy.language import Language
 
 from spacy_factors.errors import ConfigError, InputError, require_positive
 from spacy_factors.texts.columns import is_column_file, read_columns
+from spacy_factors.texts.faults import Skipped
 from spacy_factors.texts.files import format_of, read_lines, replacing
 from spacy_factors.texts.gold import read_docbin
 from spacy_factors.texts.pipelines import blank_pipeline
@@ -18,7 +18,6 @@ from spacy_factors.vocabulary.brown import bit_paths, paths_lines
 from spacy_factors.workflow.outputs import check_output_file
 from spacy_factors.workflow.progress import Progress
 
-logger = logging.getLogger(__name__)
 # Each word costs time in the square of this number.
 MOST_CLUSTERS = 2_000
 
@@ -37,6 +36,7 @@ def cluster(
     min_count: int = 1,
     tokenized: bool = False,
     language: str = "en",
+    text_column: str | None = None,
     columns: Sequence[str] | None = None,
 ) -> Clustering:
     """Write a paths file in Liang's format.
@@ -48,11 +48,12 @@ def cluster(
     if not 2 <= clusters <= MOST_CLUSTERS:
         raise ConfigError(f"Cannot make {clusters:,} clusters. Ask for 2 to {MOST_CLUSTERS:,}.")
     paths = [Path(texts)] if isinstance(texts, str | Path) else list(map(Path, texts))
-    files = [file for path in paths for file in ([path] if _has_tokens(path) else text_files([path]))]
+    files = [file for path in paths for file in ([path] if _has_tokens(path) else text_files([path], text_column))]
     check_output_file(Path(output), files)
     nlp = None if tokenized else blank_pipeline(language)
 
-    bigrams = Bigrams.count((text for file in files for text in _words(file, nlp, columns)), min_count=min_count)
+    words = (text for file in files for text in _words(file, nlp, text_column, columns))
+    bigrams = Bigrams.count(words, min_count=min_count)
     if len(bigrams.words) < 2:
         raise InputError(
             f"{', '.join(map(str, paths))}: fewer than two words occur {min_count} or more times. Give more text."
@@ -67,23 +68,28 @@ def _has_tokens(path: Path) -> bool:
     return path.is_file() and (format_of(path) == ".spacy" or is_column_file(path))
 
 
-def _words(path: Path, nlp: Language | None, columns: Sequence[str] | None) -> Iterable[Iterable[str]]:
+def _words(
+    path: Path, nlp: Language | None, text_column: str | None, columns: Sequence[str] | None
+) -> Iterable[Iterable[str]]:
     if format_of(path) == ".spacy":
         return (_plain(token.text for token in doc) for doc in read_docbin(path))
     if _has_tokens(path):
         return (sentence.columns["word"] for sentence in read_columns(path, columns).sentences)
     if nlp is not None:
-        return (_plain(token.text for token in nlp.make_doc(text)) for text in _usable_texts(path))
+        return (_plain(token.text for token in nlp.make_doc(text)) for text in _usable_texts(path, text_column))
     # The limits on a text are the tokenizer's, and a tokenised corpus is often one long line.
-    return map(str.split, read_lines(path) if format_of(path) in ("", ".txt") else _usable_texts(path))
+    return map(str.split, read_lines(path) if format_of(path) in ("", ".txt") else _usable_texts(path, text_column))
 
 
-def _usable_texts(path: Path) -> Iterator[str]:
-    for record in read_records(path):
+def _usable_texts(path: Path, text_column: str | None) -> Iterator[str]:
+    skipped, usable = Skipped(path), 0
+    for record in read_records(path, text_column):
         if record.fault:
-            logger.warning("Skipped %s: %s.", record.place, record.fault)
+            skipped.add(record)
         else:
+            usable += 1
             yield record.text
+    skipped.finish(usable)
 
 
 def _plain(words: Iterable[str]) -> Iterator[str]:

@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from spacy_factors.errors import ConfigError
-from spacy_factors.texts.records import Record, read_records, text_files
+from spacy_factors.texts.faults import FAULTS_SHOWN, Record
+from spacy_factors.texts.records import read_records, text_files
 from spacy_factors.workflow.outputs import check_output_file
 from spacy_factors.workflow.parts import Part, Parts, open_parts
 from spacy_factors.workflow.progress import Progress
@@ -18,7 +19,6 @@ from spacy_factors.workflow.workers import executor, ordered_map
 logger = logging.getLogger(__name__)
 # The most texts and characters in a part. A part of a DocBin is a shard, so it is larger.
 PART_SIZES = {"jsonl": (2_000, 250_000), "docbin": (10_000, 2_000_000)}
-FAULTS_SHOWN = 20
 
 
 def tag(
@@ -27,15 +27,17 @@ def tag(
     output: str | Path,
     *,
     format: str | None = None,
+    text_column: str | None = None,
     threshold: float = 0.0,
     processes: int = 1,
     scheduler: str | None = None,
 ) -> int:
     """Write one JSON line or Doc for each text, in order, and return their number. An unusable text gets an "error".
 
-    format:    "jsonl", or "docbin" for a folder of shards, which is the default if the output's name ends in .spacy.
-    threshold: entities with a lower confidence are left out.
-    scheduler: the address of a Dask scheduler, whose workers do the tagging.
+    format:      "jsonl", or "docbin" for a folder of shards, which is the default if the output's name ends in .spacy.
+    text_column: the column of a table, or the field of JSON, that has the text.
+    threshold:   entities with a lower confidence are left out.
+    scheduler:   the address of a Dask scheduler, whose workers do the tagging.
     """
     output = Path(output)
     format = format or ("docbin" if output.suffix.lower() == ".spacy" else "jsonl")
@@ -43,13 +45,13 @@ def tag(
         raise ConfigError(f"Cannot write the format {format!r}. Choose {' or '.join(PART_SIZES)}.")
     if not 0 <= threshold <= 1:
         raise ConfigError(f"The threshold {threshold} is not a probability. Give a number from 0 to 1.")
-    files = text_files([Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths)))
+    files = text_files([Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths)), text_column)
     check, write = (check_shard_folder, write_shards) if format == "docbin" else (check_output_file, write_lines)
     check(output, files)
     job = Job.describe(str(model), format, threshold)
 
     with open_parts(output, job.key) as parts, executor(processes, scheduler) as workers:
-        records = _reporting_faults(chain.from_iterable(map(read_records, files)))
+        records = _reporting_faults(record for file in files for record in read_records(file, text_column))
         progress = Progress("Tagged", "texts")
         batches = _unfinished(_batches(records, *PART_SIZES[format]), parts, progress)
         for part in ordered_map(workers, partial(_tag_batch, job), batches):

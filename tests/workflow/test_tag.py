@@ -100,6 +100,12 @@ def test_the_lines_hold_the_pipelines_entities(model, expected):
         assert spans and row == {"text": doc.text, "spans": spans}
 
 
+def test_a_table_gives_the_same_lines(model, expected, tmp_path):
+    (table := tmp_path / "in.csv").write_text("\n".join(["text,remark", *(f"other,{text}" for text in TEXTS)]))
+    assert main(["tag", str(model), str(table), "--text-column=remark", f"--output={tmp_path / 'out.jsonl'}"]) == 0
+    assert (tmp_path / "out.jsonl").read_text() == expected
+
+
 def test_the_threshold_acts_alike_on_lines_and_on_shards(model, texts, expected, tmp_path):
     confidences = sorted(span["confidence"] for row in rows_of(expected) for span in row["spans"])
     threshold = (confidences[0] + confidences[-1]) / 2
