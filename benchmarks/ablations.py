@@ -13,7 +13,8 @@ from unittest.mock import patch
 
 import numpy as np
 import spacy
-from from_seeds import TASKS, print_row
+from from_seeds import TASKS
+from tables import print_row
 
 from spacy_factors.evaluation.scores import Score
 from spacy_factors.teacher import boundaries, candidates, growth, teacher

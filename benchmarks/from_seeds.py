@@ -17,6 +17,7 @@ import spacy
 import yaml
 from baselines import ListMatcher, fastent
 from reviewer import answer_questions
+from tables import print_row
 
 from spacy_factors.evaluation.scores import predict_spans, score
 from spacy_factors.texts.gold import read_gold
@@ -131,10 +132,6 @@ def figures(output: Path, gold_path: Path, options: argparse.Namespace) -> dict[
         each = ", ".join(f"{label} {100 * score(gold, predicted, label=label).f1:.1f}" for label in settings.labels)
         print(f"{output.name} F1: {each}", file=sys.stderr)
     return {key: 100 * share for key, share in shares.items()}
-
-
-def print_row(name: str, cells: list[str]) -> None:
-    print(f"| {name:<10} |", *(f"{cell:>11} |" for cell in cells), flush=True)
 
 
 if __name__ == "__main__":

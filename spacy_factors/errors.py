@@ -30,3 +30,9 @@ def require_positive(**settings: object) -> None:
     for name, value in settings.items():
         if not isinstance(value, int) or value < 1:
             raise ConfigError(f"The setting {name} is {value!r}. Set it to a whole number of at least 1.")
+
+
+def require_share(**settings: float) -> None:
+    for name, value in settings.items():
+        if not 0 <= value < 1:
+            raise ConfigError(f"The setting {name} is {value!r}. Set it to a share from 0 up to, but not including, 1.")

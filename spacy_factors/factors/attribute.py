@@ -1,27 +1,31 @@
-"""A factor for any token attribute that spaCy has: the word, its shape, its affixes, its lemma, its part of speech."""
+"""Factors for what a Doc already has: a token attribute, or the token's place in a group of spans."""
 
+from typing import Any
+
+import numpy as np
 from spacy.attrs import IDS
-from thinc.api import Model
 
 from spacy_factors.errors import ConfigError
-from spacy_factors.layers.factored_embed import Factor
-from spacy_factors.layers.hash_table import HashTable
-from spacy_factors.layers.types import Backprop, Floats
-from spacy_factors.tagging.tokens import Tokens
+from spacy_factors.factors.keyed import KeyedFactor
+from spacy_factors.layers.types import Factor
+from spacy_factors.tagging.tokens import SPANS, Tokens
 
 
 def AttributeFactor(attribute: str, width: int = 24, rows: int = 1000, forget: float = 0.0) -> Factor:
     """One table, keyed by an attribute such as LOWER, SHAPE, PREFIX, SUFFIX, LEMMA, POS or TAG."""
-    name = attribute.upper()
-    if not IDS.get(name):
+    return KeyedFactor("attribute", _column, [attribute_name(attribute)], width=width, rows=rows, forget=forget)
+
+
+def ChunkFactor(spans_key: str = "chunks", width: int = 24, rows: int = 200) -> Factor:
+    """One table, keyed by the label of the token's span in `doc.spans[spans_key]` and by which ends of it it is."""
+    return KeyedFactor("chunk", _column, [SPANS + spans_key], width=width, rows=rows)
+
+
+def attribute_name(attribute: str) -> str:
+    if not IDS.get(attribute.upper()):
         raise ConfigError(f"{attribute!r} is not a token attribute. Use one such as LOWER, SHAPE, LEMMA, POS or TAG.")
-    table = HashTable(width=width, rows=rows, forget=forget)
-    return Model("attribute", forward, init=init, layers=[table], dims={"nO": width}, attrs={"columns": [name]})
+    return attribute.upper()
 
 
-def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backprop]:
-    return model.layers[0](tokens[model.attrs["columns"][0]], is_train)
-
-
-def init(model: Model, X: object = None, Y: object = None) -> None:
-    model.layers[0].initialize()
+def _column(attrs: dict[str, Any], tokens: Tokens) -> np.ndarray:
+    return tokens[attrs["columns"][0]]

@@ -1,47 +1,64 @@
-"""A factor of pretrained word vectors, which training leaves as they are."""
+"""A factor of pretrained vectors, which training leaves as they are."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from spacy.strings import get_string_id
+from spacy.util import load_model
 from spacy.vectors import Mode
 from thinc.api import Model
 
-from spacy_factors.errors import ConfigError, InputError
-from spacy_factors.layers.factored_embed import Factor
-from spacy_factors.layers.types import Backprop, Floats
+from spacy_factors.errors import ConfigError, InputError, require_share
+from spacy_factors.factors.attribute import attribute_name
+from spacy_factors.factors.lookup import find_rows, hashes
+from spacy_factors.layers.dropout import forgotten
+from spacy_factors.layers.types import Backprop, Factor, Floats
 from spacy_factors.tagging.tokens import Tokens
 
 
-def VectorsFactor(scale: float = 4.0) -> Factor:
-    """Each word's vector at length `scale`, or zeros for a word that has none.
+def VectorsFactor(scale: float = 4.0, attribute: str = "ORTH", forget: float = 0.0) -> Factor:
+    """The vector of each token's word, or of another attribute, at length `scale`. Zeros if there is none.
 
     The vectors are the pipeline's, and the factor has no width if there are none. Given a file in [initialize], it
     keeps that table inside the model instead, and then works the same in any pipeline.
+
+    forget: the share of the words that training treats as having no vector.
     """
-    attrs = {"columns": ["ORTH", "LOWER"], "scale": scale, "load": load, "keys": None, "table": None, "shape": None}
+    require_share(forget=forget)
+    name = attribute_name(attribute)
+    attrs: dict[str, Any] = {"columns": [name, "LOWER"] if name == "ORTH" else [name], "scale": scale, "load": load}
+    attrs |= {"forget": forget, "keys": None, "table": None, "shape": None}
     return Model("vectors", forward, init=init, dims={"nO": None}, attrs=attrs)
 
 
 def save_table(path: Path, words: list[str], vectors: np.ndarray) -> None:
-    """Write lower-case words' vectors as the file that `load` reads. It holds the words' hashes, not the words."""
-    keys = np.array([get_string_id(word) for word in words], dtype=np.uint64)
-    order = np.argsort(keys)
+    """Write the vectors as a file that `load` reads. It holds the words' hashes, not the words."""
     with path.open("wb") as file:
-        np.savez(file, keys=keys[order], table=vectors[order].astype(np.float16))
+        np.savez(file, allow_pickle=False, **_table(hashes(words), vectors))
 
 
-def load(model: Model, path: Path) -> None:
+def load(attrs: dict[str, Any], path: Path) -> None:
+    """From a file of `save_table`, or from a pipeline's folder, such as `spacy init vectors` makes of a text file."""
     try:
-        with np.load(path) as arrays:
-            model.attrs.update(keys=arrays["keys"], table=arrays["table"])
+        if path.is_dir():
+            vectors = load_model(path).vocab.vectors
+            keys, rows = np.array(list(vectors.key2row.items()), dtype=np.uint64).T
+            attrs.update(_table(keys, vectors.data[rows]))
+        else:
+            with np.load(path) as arrays:
+                attrs.update(keys=arrays["keys"], table=arrays["table"])
     except (OSError, ValueError, KeyError) as error:
-        raise InputError(f"Cannot read the vector table {path}: {error}. Write it with save_table.") from error
+        raise InputError(
+            f"Cannot read vectors from {path}. Give a folder made by `spacy init vectors`, or a file of save_table."
+        ) from error
 
 
 def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backprop]:
     xp = model.ops.xp
     table, rows = _pipeline_rows(model, tokens) if model.attrs["keys"] is None else _own_rows(model, tokens)
+    if is_train and model.attrs["forget"]:
+        rows = np.where(forgotten(tokens[model.attrs["columns"][-1]], model.attrs["forget"]), -1, rows)
     Y = xp.asarray(table[rows], dtype="float32")
     norms = xp.sqrt(xp.einsum("ij,ij->i", Y, Y))
     Y *= (xp.asarray(rows >= 0) * model.attrs["scale"] / (norms + 1e-8)).astype("float32")[:, None]
@@ -57,30 +74,30 @@ def init(model: Model, X: Tokens | None = None, Y: object = None) -> None:
     model.set_dim("nO", shape[1] if shape[0] else 0, force=True)
 
 
+def _table(keys: np.ndarray, vectors: Floats) -> dict[str, np.ndarray]:
+    order = keys.argsort()
+    return {"keys": keys[order], "table": vectors[order].astype(np.float16)}
+
+
 def _own_rows(model: Model, tokens: Tokens) -> tuple[Floats, np.ndarray]:
-    keys, wanted = model.attrs["keys"], tokens["LOWER"]
-    rows = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-    return model.attrs["table"], np.where(keys[rows] == wanted, rows, -1)
+    first, last = (find_rows(model.attrs["keys"], tokens[model.attrs["columns"][end]]) for end in (0, -1))
+    return model.attrs["table"], np.where(first >= 0, first, last)
 
 
 def _pipeline_rows(model: Model, tokens: Tokens) -> tuple[Floats, np.ndarray]:
-    vectors = tokens.vocab.vectors
+    vectors, name = tokens.vocab.vectors, model.attrs["columns"][0]
     if list(vectors.shape) != list(model.attrs["shape"]):
         raise ConfigError(
             f"The component was trained with vectors of shape {tuple(model.attrs['shape'])}, but this pipeline's have "
             f"shape {vectors.shape}. Use it in a pipeline with the same vectors, or train it again."
         )
-    words, inverse = tokens.distinct_strings("ORTH")
     if vectors.mode == Mode.floret:
+        words, inverse = tokens.distinct_strings(name)
         return vectors.get_batch(words), inverse
-    find = vectors.key2row.get
-    rows = []
-    for word in words:
-        # A headline's capitals say nothing about meaning, and the title-case vector is the better trained.
-        forms = (
-            (word.title(), word, word.lower())
-            if len(word) > 4 and word.isupper()
-            else (word, word.title(), word.lower())
-        )
-        rows.append(next((row for form in forms if (row := find(get_string_id(form))) is not None), -1))
-    return vectors.data, np.array(rows)[inverse]
+    find, strings = vectors.key2row.get, tokens.vocab.strings
+
+    def in_another_case(word: str) -> int:
+        return find(get_string_id(word.title()), find(get_string_id(word.lower()), -1))
+
+    rows = [row if (row := find(key)) is not None else in_another_case(strings[key]) for key in tokens[name].tolist()]
+    return vectors.data, np.array(rows)

@@ -1,9 +1,17 @@
-"""Dropout from random bytes, at a fraction of the cost of thinc's random doubles."""
+"""Dropout of values, from random bytes at a fraction of the cost of thinc's random doubles, and of whole words."""
 
 import numpy as np
 from thinc.api import Model
 
 from spacy_factors.layers.types import Backprop, Floats
+
+# Keys with the same remainder by this prime are forgotten together.
+BUCKETS = 4093
+
+
+def forgotten(keys: np.ndarray, share: float) -> np.ndarray:
+    """Choose a share of the distinct keys. Pooling would restore a word that was dropped from only some mentions."""
+    return np.random.random(BUCKETS)[keys % BUCKETS] < share
 
 
 def Dropout() -> Model[Floats, Floats]:

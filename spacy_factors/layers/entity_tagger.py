@@ -1,5 +1,6 @@
-"""The whole network: embedding, encoder and head."""
+"""The whole network: embedding, encoder, pooling and head."""
 
+from collections.abc import Callable
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -10,23 +11,34 @@ from spacy_factors.layers.dense import initialize_sized
 from spacy_factors.layers.dropout import Dropout
 from spacy_factors.layers.head import Head, grown
 from spacy_factors.layers.mention_pool import MentionPool
-from spacy_factors.layers.types import Backprop, Floats, Sequences, TagScores
-from spacy_factors.tagging.tokens import Tokens
+from spacy_factors.layers.types import Backprop, Floats, Screening, Sequences, TagScores
+from spacy_factors.tagging.ragged import batches, cut_windows, starts_of
+from spacy_factors.tagging.tokens import BREAKS_BEFORE, Tokens
+
+COLUMNS = ["ORTH", "LOWER", "IS_SPACE", "ENT_IOB", BREAKS_BEFORE]
+# Prediction takes about this many tokens at a time, so that its arrays stay in the processor's cache. It cuts a longer
+# text into pieces, each with a margin of context.
+PIECE, MARGIN = 2048, 32
+
+# From indices into the batch's tokens to their embeddings.
+Embed = Callable[[np.ndarray], tuple[Floats, Backprop]]
 
 
 def EntityTagger(
     tok2vec: Model, encoder: Model, head: str = "softmax", pool_width: int | None = None
 ) -> Model[list[Doc], TagScores]:
-    """Score the tags of every token that is not white space, so that extra spaces change nothing.
+    """Score the tags of the tokens that are not white space, so that extra spaces change nothing.
 
     tok2vec:    the factored embedding, a listener, or any other layer from Docs to one array each.
-    encoder:    from `Sequences` to a list of states, each of which gets a loss.
+    encoder:    a `Screened` layer.
     head:       "softmax" or "crf".
     pool_width: the width of the layer that pools a word's mentions across its text, or None to do without.
     """
     layers = {"tok2vec": tok2vec, "encoder": encoder, "dropout": Dropout(), "head": Head(kind=head)}
     if pool_width is not None:
         layers["pool"] = MentionPool(width=pool_width)
+    factor = tok2vec.get_ref("factor") if tok2vec.name == "factored_embed" else None
+    columns = tuple(dict.fromkeys(COLUMNS + (factor.attrs["columns"] if factor else [])))
     return Model(
         "entity_tagger",
         forward,
@@ -34,41 +46,29 @@ def EntityTagger(
         layers=list(layers.values()),
         refs={"pool": None, **layers},
         dims={"nO": None},
-        attrs={"resize_output": resize_output},
+        attrs={"resize_output": resize_output, "columns": columns},
     )
 
 
 def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[TagScores, Backprop]:
-    xp, pool = model.ops.xp, model.maybe_get_ref("pool")
-    tokens = Tokens.read(docs, ["IS_SPACE", "LOWER"])
+    xp = model.ops.xp
+    tokens = Tokens.read(docs, model.attrs["columns"])
     words, lengths = tokens.without_spaces()
-    rows = xp.asarray(words)
-    X, backprop_tok2vec = model.get_ref("tok2vec")(docs, is_train)
-    X = xp.concatenate(X)
-    if len(words) < len(X):
-        X = X[rows]
-    width, dtype = X.shape[1], X.dtype
+    embed = _embedder(model.get_ref("tok2vec"), docs, tokens, is_train)
+    if is_train or len(words) <= PIECE:
+        return _score(model, embed, tokens, words, lengths, is_train)
 
-    if len(words):
-        states, backprop_encoder = model.get_ref("encoder")(Sequences(X, lengths), is_train)
-    else:
-        states = [model.ops.alloc2f(0, model.get_ref("encoder").get_dim("nO"))]
-    del X
-    states, backprop_dropout = _each(model.get_ref("dropout"), states, is_train)
-    if pool is not None:
-        texts = np.repeat(np.arange(len(docs), dtype=np.uint64), lengths)
-        groups = np.unique(tokens["LOWER"][words] * np.uint64(0x9E3779B97F4A7C15) + texts, return_inverse=True)[1]
-        states, backprop_pool = _each(pool, [(state, groups) for state in states], is_train)
-    scores, backprop_head = model.get_ref("head")(states, is_train)
-
-    def backprop(d_scores: TagScores) -> list[Doc]:
-        dX = xp.zeros((tokens.lengths.sum(), width), dtype=dtype)
-        if len(words):
-            d_states = backprop_head(d_scores)
-            dX[rows] = backprop_encoder(backprop_dropout(d_states if pool is None else backprop_pool(d_states)))
-        return backprop_tok2vec([dX[first:last] for first, last in pairwise([0, *accumulate(tokens.lengths)])])
-
-    return scores, backprop
+    pieces = cut_windows(lengths, size=PIECE, margin=MARGIN)
+    emissions, kept, starts = [], [], starts_of(pieces.lengths)
+    for part in batches(pieces.lengths, PIECE):
+        start, sizes = starts[part.start], pieces.lengths[part]
+        scores, _ = _score(model, embed, tokens, words[pieces.rows[start : start + sizes.sum()]], sizes, is_train)
+        places = start + scores.screening.kept
+        centres = pieces.is_centre[places]
+        emissions.append(scores.emissions[0][xp.asarray(centres)])
+        kept.append(pieces.rows[places[centres]])
+    screening = Screening(np.concatenate(kept), None)
+    return TagScores([xp.concatenate(emissions)], scores.transitions, screening, tokens), lambda d_scores: []
 
 
 def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
@@ -82,11 +82,54 @@ def init(model: Model, X: list[Doc] | None = None, Y: object = None) -> None:
 
 def resize_output(model: Model, tags: int) -> Model:
     head = model.get_ref("head")
-    model.replace_node(head, grown(head, tags))
+    # thinc's `replace_node` fails on a model with a reference that is None.
+    model.layers[model.layers.index(head)] = larger = grown(head, tags)
+    model.set_ref("head", larger)
     model.set_dim("nO", tags, force=True)
     return model
 
 
+def _embedder(tok2vec: Model, docs: list[Doc], tokens: Tokens, is_train: bool) -> Embed:
+    """The factored embedding can embed any tokens when they are needed. Another layer has to embed all at once."""
+    xp = tok2vec.ops.xp
+    if tok2vec.name == "factored_embed":
+        return lambda rows: tok2vec.get_ref("factor")(tokens.select(rows), is_train)
+    arrays, backprop_tok2vec = tok2vec(docs, is_train)
+    X = xp.concatenate(arrays)
+
+    def embed(rows: np.ndarray) -> tuple[Floats, Backprop]:
+        def backprop(dY: Floats) -> None:
+            dX = xp.zeros_like(X)
+            dX[xp.asarray(rows)] = dY
+            backprop_tok2vec([dX[first:last] for first, last in pairwise([0, *accumulate(tokens.lengths)])])
+
+        return X.take(xp.asarray(rows), axis=0), backprop
+
+    return embed
+
+
+def _score(
+    model: Model, embed: Embed, tokens: Tokens, rows: np.ndarray, lengths: np.ndarray, is_train: bool
+) -> tuple[TagScores, Backprop]:
+    head, pool = model.get_ref("head"), model.maybe_get_ref("pool")
+    X, backprop_embed = embed(rows)
+    (states, screening), backprop_encoder = model.get_ref("encoder")(Sequences(X, lengths), is_train)
+    states, backprop_dropout = _each(model.get_ref("dropout"), states, is_train)
+    if pool is not None:
+        texts = lengths.cumsum().searchsorted(screening.kept, side="right").astype(np.uint64)
+        groups = tokens["LOWER"][rows[screening.kept]] * np.uint64(0x9E3779B97F4A7C15) + texts
+        states, backprop_pool = _each(pool, [(state, groups) for state in states], is_train)
+    (emissions, transitions), backprop_head = head(states, is_train)
+
+    def backprop(d_scores: TagScores) -> list[Doc]:
+        d_states = backprop_head((d_scores.emissions, d_scores.transitions))
+        d_states = backprop_dropout(d_states if pool is None else backprop_pool(d_states))
+        backprop_embed(backprop_encoder((d_states, d_scores.screening)))
+        return []
+
+    return TagScores(emissions, transitions, screening, tokens), backprop
+
+
 def _each(layer: Model, inputs: list, is_train: bool) -> tuple[list[Floats], Backprop]:
-    outputs, callbacks = zip(*(layer(item, is_train) for item in inputs), strict=True)
+    outputs, callbacks = zip(*[layer(item, is_train) for item in inputs], strict=True)
     return list(outputs), lambda d_outputs: [back(d) for back, d in zip(callbacks, d_outputs, strict=True)]

@@ -3,7 +3,8 @@
 import numpy as np
 from thinc.api import Model, uniform_init
 
-from spacy_factors.errors import ConfigError, require_positive
+from spacy_factors.errors import require_positive, require_share
+from spacy_factors.layers.dropout import forgotten
 from spacy_factors.layers.types import Backprop, Floats
 
 SEEN_SLOTS = 2**20
@@ -17,8 +18,7 @@ def HashTable(*, width: int, rows: int, forget: float = 0.0) -> Model[np.ndarray
     keys it was trained on, and gives all others that same key's rows instead of those of chance collisions.
     """
     require_positive(width=width, rows=rows)
-    if not 0 <= forget < 1:
-        raise ConfigError(f"The setting forget is {forget!r}. Set it to a share from 0 up to, but not including, 1.")
+    require_share(forget=forget)
     attrs = {"forget": forget, "seen": np.zeros(SEEN_SLOTS if forget else 0, dtype=bool)}
     return Model("hash_table", forward, init=init, dims={"nO": width, "nV": rows}, params={"E": None}, attrs=attrs)
 
@@ -28,7 +28,7 @@ def forward(model: Model, keys: np.ndarray, is_train: bool) -> tuple[Floats, Bac
     table: Floats = model.get_param("E")
     if model.attrs["forget"]:
         keys = np.where(_known(model, keys, is_train), keys, UNSEEN)
-    hashes: Floats = ops.hash(ops.xp.asarray(keys), 0)
+    hashes: Floats = ops.hash(ops.xp.asarray(keys, order="C"), 0)
     first, second = (hashes[:, :2].T % len(table)).astype("int32", order="C")
 
     def backprop(dY: Floats) -> None:
@@ -54,4 +54,4 @@ def _known(model: Model, keys: np.ndarray, is_train: bool) -> np.ndarray:
     # A loaded array is a read-only view of the file's bytes.
     model.attrs["seen"] = seen = np.require(model.attrs["seen"], requirements="W")
     seen[slots] = True
-    return np.random.random(len(keys)) >= model.attrs["forget"]
+    return ~forgotten(keys, model.attrs["forget"])

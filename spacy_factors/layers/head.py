@@ -5,14 +5,17 @@ from thinc.api import Model
 
 from spacy_factors.errors import ConfigError
 from spacy_factors.layers.dense import Dense, initialize_sized
-from spacy_factors.layers.types import Backprop, Floats, TagScores
+from spacy_factors.layers.types import Backprop, Floats
 from spacy_factors.tagging.scheme import OUTSIDE
 
 # How far a tag starts below the outside tag, so that an untrained label finds nothing.
 HANDICAP = 4.0
 
+# The emissions of each input, and the transitions if there are any.
+Scores = tuple[list[Floats], Floats | None]
 
-def Head(*, kind: str) -> Model[list[Floats], TagScores]:
+
+def Head(*, kind: str) -> Model[list[Floats], Scores]:
     """Score each of the (tokens, nI) arrays with one shared affine map. A CRF adds (nO, nO) transition scores."""
     if kind not in ("softmax", "crf"):
         raise ConfigError(f'The setting head is {kind!r}. Set it to "softmax" or "crf".')
@@ -20,15 +23,16 @@ def Head(*, kind: str) -> Model[list[Floats], TagScores]:
     return Model(kind, forward, init=init, layers=[Dense()], dims={"nI": None, "nO": None}, params=params)
 
 
-def forward(model: Model, states: list[Floats], is_train: bool) -> tuple[TagScores, Backprop]:
-    emissions, callbacks = zip(*(model.layers[0](rows, is_train) for rows in states), strict=True)
+def forward(model: Model, states: list[Floats], is_train: bool) -> tuple[Scores, Backprop]:
+    emissions, callbacks = zip(*[model.layers[0](rows, is_train) for rows in states], strict=True)
 
-    def backprop(d_scores: TagScores) -> list[Floats]:
-        if d_scores.transitions is not None:
-            model.inc_grad("transitions", d_scores.transitions)
-        return [callback(d_rows) for callback, d_rows in zip(callbacks, d_scores.emissions, strict=True)]
+    def backprop(d_scores: Scores) -> list[Floats]:
+        d_emissions, d_transitions = d_scores
+        if d_transitions is not None:
+            model.inc_grad("transitions", d_transitions)
+        return [callback(d_rows) for callback, d_rows in zip(callbacks, d_emissions, strict=True)]
 
-    return TagScores(list(emissions), model.maybe_get_param("transitions")), backprop
+    return (list(emissions), model.get_param("transitions") if model.name == "crf" else None), backprop
 
 
 def init(model: Model, X: object = None, Y: object = None) -> None:

@@ -2,42 +2,54 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from thinc.api import Model
 
 from spacy_factors.errors import require_positive
 from spacy_factors.layers.dense import initialize_sized
+from spacy_factors.layers.dilated_convolution import DilatedConvolution
 from spacy_factors.layers.types import Backprop, Floats, Sequences
 
+Block = Model[tuple[Sequences, np.ndarray], list[Floats]]
 
-def IteratedBlock(block: Sequence[Model[Sequences, Floats]], *, repeats: int) -> Model[Sequences, list[Floats]]:
-    """Apply one block of layers several times with the same weights.
 
-    Training returns the (tokens, width) states after every repeat, so that each gets a loss. Prediction returns only
-    the last.
+def IteratedBlock(dilations: Sequence[int], *, repeats: int) -> Block:
+    """Apply one block of convolutions several times, with the same weights, to the tokens at the given indices.
+
+    The other tokens are read, but stay as they are. Training returns the given tokens' states after every repeat, so
+    that each gets a loss. Prediction returns only the last.
     """
     require_positive(repeats=repeats)
-    dims: dict[str, int | None] = {"nI": None, "nO": None}
-    return Model("iterated_block", forward, init=init, layers=block, dims=dims, attrs={"repeats": repeats})
+    layers = [DilatedConvolution(dilation=dilation) for dilation in dilations]
+    attrs = {"repeats": repeats, "gap": max(dilations)}
+    return Model("iterated_block", forward, init=init, layers=layers, dims={"nI": None, "nO": None}, attrs=attrs)
 
 
-def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[list[Floats], Backprop]:
-    X, lengths = sequences
-    outputs, callbacks = [], []
+def forward(model: Model, inputs: tuple[Sequences, np.ndarray], is_train: bool) -> tuple[list[Floats], Backprop]:
+    xp, gap = model.ops.xp, model.attrs["gap"]
+    (rows, lengths), chosen = inputs
+    # Rows of zeros around each text keep it from seeing its neighbours.
+    places = xp.asarray(np.arange(len(rows)) + np.arange(gap, gap * len(lengths) + 1, gap).repeat(lengths))
+    X = xp.zeros((len(rows) + gap * (len(lengths) + 1), rows.shape[1]), dtype=rows.dtype)
+    X[places] = rows
+    changed = places[xp.asarray(chosen)]
+    outputs, callbacks, Y = [], [], None
     for _ in range(model.attrs["repeats"]):
         for layer in model.layers:
-            X, callback = layer(Sequences(X, lengths), is_train)
-            if is_train:
-                callbacks.append(callback)
-        outputs.append(X)
+            if Y is not None:
+                X[changed] = Y
+            Y, callback = layer((X, changed), is_train)
+            callbacks.append(callback if is_train else None)
+        outputs.append(Y)
 
     def backprop(d_outputs: list[Floats]) -> Floats:
-        remaining = reversed(callbacks)
-        dX = 0
-        for d_output in reversed(d_outputs):
-            dX = dX + d_output
-            for _ in model.layers:
-                dX = next(remaining)(dX)
-        return dX
+        dX = xp.zeros_like(X)
+        for number, callback in reversed(list(enumerate(callbacks, start=1))):
+            repeat, remainder = divmod(number, len(model.layers))
+            dY = dX[changed] if remainder else dX[changed] + d_outputs[repeat - 1]
+            dX[changed] = 0
+            dX += callback(dY)
+        return dX[places]
 
     return outputs if is_train else outputs[-1:], backprop
 

@@ -10,8 +10,8 @@ from spacy_factors.layers.types import Backprop, Floats, Sequences
 from spacy_factors.tagging.ragged import Packing
 
 
-def BiLSTM(*, hidden: int) -> Model[Sequences, list[Floats]]:
-    """From (tokens, nI) to a list of one (tokens, 2 * hidden) array. In each direction:
+def BiLSTM(*, hidden: int) -> Model[Sequences, Floats]:
+    """From (tokens, nI) to (tokens, 2 * hidden). In each direction:
 
         i_t = sigmoid(x_t Wx_i + h_(t-1) Wh_i + p_i * c_(t-1) + b_i)
         g_t = tanh(x_t Wx_g + h_(t-1) Wh_g + b_g)
@@ -27,7 +27,7 @@ def BiLSTM(*, hidden: int) -> Model[Sequences, list[Floats]]:
     return Model("bilstm", forward, init=init, dims={"nI": None, "nO": 2 * hidden}, params=params)
 
 
-def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[list[Floats], Backprop]:
+def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[Floats, Backprop]:
     xp = model.ops.xp
     params: list[Floats] = [model.get_param(name) for name in ("Wx", "Wh", "b", "peepholes")]
     Wx, Wh, b, (peep_in, peep_out) = params
@@ -53,8 +53,8 @@ def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[list[Fl
         _sigmoid(xp, o)
         xp.multiply(o, xp.tanh(c, out=squashed[:, rows]), out=H[:, rows])
 
-    def backprop(d_outputs: list[Floats]) -> Floats:
-        dH = d_outputs[0].reshape(Y.shape)[order, direction]
+    def backprop(dY: Floats) -> Floats:
+        dH = dY.reshape(Y.shape)[order, direction]
         dC, H_before, C_before = xp.zeros_like(gates)
         for rows, previous in packing.steps[1:]:
             H_before[:, rows], C_before[:, rows] = H[:, previous], C[:, previous]
@@ -81,7 +81,7 @@ def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[list[Fl
 
     Y = xp.empty((len(sequences.rows), 2, H.shape[2]), dtype=H.dtype)
     Y[order, direction] = H
-    return [Y.reshape(len(Y), -1)], backprop
+    return Y.reshape(len(Y), 2 * H.shape[2]), backprop
 
 
 def init(model: Model, X: object = None, Y: object = None) -> None:

@@ -9,7 +9,7 @@ from spacy_factors.layers.types import Backprop, Floats
 
 
 def MentionPool(*, width: int) -> Model[tuple[Floats, np.ndarray], Floats]:
-    """y_t = relu(x_t A + mean of x_s B over the tokens s in t's group), from (tokens, nI) and (tokens,) group numbers.
+    """y_t = relu(x_t A + mean of x_s B over the tokens s in t's group), from (tokens, nI) and (tokens,) group keys.
 
     A name in a headline or a table says little by itself, and is often explained elsewhere in the same text.
     """
@@ -19,14 +19,16 @@ def MentionPool(*, width: int) -> Model[tuple[Floats, np.ndarray], Floats]:
 
 def forward(model: Model, inputs: tuple[Floats, np.ndarray], is_train: bool) -> tuple[Floats, Backprop]:
     xp = model.ops.xp
-    X, groups = inputs[0], xp.asarray(inputs[1], dtype="int32")
-    sizes = xp.bincount(groups).astype(X.dtype)[:, None]
+    X, keys = inputs
+    # A group is numbered by its first place among the sorted keys, so some numbers go unused.
+    groups = xp.asarray(np.sort(keys).searchsorted(keys), dtype="int32")
 
     def group_means(values: Floats) -> Floats:
-        sums = xp.zeros((len(sizes), values.shape[1]), dtype=values.dtype)
+        if not len(values):
+            return values
+        sums = xp.zeros(values.shape, dtype=values.dtype)
         model.ops.scatter_add(sums, groups, values)
-        sums /= sizes
-        return sums.take(groups, axis=0)
+        return sums.take(groups, axis=0) / xp.bincount(groups)[groups, None].astype(values.dtype)
 
     Y, backprop_own = model.layers[0](X, is_train)
     shared, backprop_shared = model.layers[1](X, is_train)

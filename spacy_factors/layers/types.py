@@ -4,10 +4,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from thinc.api import Model
+
+from spacy_factors.tagging.tokens import Tokens
 
 # A NumPy or CuPy array of floats. Docstrings give the shapes.
 Floats = Any
 Backprop = Callable[[Any], Any]
+# Maps tokens to (tokens, nO). Its "columns" attribute lists all that it reads, and it reads each row on its own.
+Factor = Model[Tokens, Floats]
 
 
 class Sequences(NamedTuple):
@@ -17,12 +22,21 @@ class Sequences(NamedTuple):
     lengths: np.ndarray
 
 
-class TagScores(NamedTuple):
-    """A tagger's output, or its gradient.
+class Screening(NamedTuple):
+    """Which tokens may lie in an entity. kept: their indices, on the CPU. log_odds: (tokens,), None if all are kept."""
 
-    emissions:   one (tokens, tags) array for each repeat of the encoder in training, and the last alone otherwise.
+    kept: np.ndarray
+    log_odds: Floats | None
+
+
+class TagScores(NamedTuple):
+    """A tagger's output, or its gradient. White-space tokens count only in `tokens`.
+
+    emissions:   one (kept, tags) array for each repeat of the encoder in training, and the last alone otherwise.
     transitions: (tags, tags) from a CRF head, None from a softmax head.
     """
 
     emissions: list[Floats]
     transitions: Floats | None
+    screening: Screening
+    tokens: Tokens

@@ -6,15 +6,22 @@ from thinc.api import Model
 
 from spacy_factors.errors import ConfigError
 from spacy_factors.factors.attribute import AttributeFactor
+from spacy_factors.factors.lines import LineFactor
 from spacy_factors.factors.vectors import VectorsFactor
-from spacy_factors.layers.dilated_convolution import DilatedConvolution
+from spacy_factors.layers.convolution import Convolution
 from spacy_factors.layers.factored_embed import FactoredEmbed
 from spacy_factors.layers.iterated_block import IteratedBlock
 from spacy_factors.layers.lstm import BiLSTM
+from spacy_factors.layers.screened import Screened
+from spacy_factors.layers.text_mean import TextMean
 from spacy_factors.layers.windows import Windows
 
+SCREEN = 0.001
 
-def build_factored_embed(width: int | None = 96, factors: dict[str, Any] | None = None) -> Model:
+
+def build_factored_embed(
+    width: int | None = 96, factors: dict[str, Any] | None = None, combine: str = "concat"
+) -> Model:
     """The factored embedding. Without `factors`, it has those that need no upstream pipe.
 
     The default factors are here and not in the factories' config, because spaCy would merge those into a user's own.
@@ -25,25 +32,31 @@ def build_factored_embed(width: int | None = 96, factors: dict[str, Any] | None 
             "shape": AttributeFactor("SHAPE", width=24, rows=500),
             "prefix": AttributeFactor("PREFIX", width=16, rows=500),
             "suffix": AttributeFactor("SUFFIX", width=24, rows=2000),
-            "vectors": VectorsFactor(),
+            "lines": LineFactor(),
+            "vectors": VectorsFactor(forget=0.07),
         }
     for name, factor in factors.items():
         if not isinstance(factor, Model) or "columns" not in factor.attrs:
             raise ConfigError(
                 f'The factor {name!r} is not one. Give it a line such as @layers = "spacy-factors.AttributeFactor.v1".'
             )
-    return FactoredEmbed(factors, width=width)
+    return FactoredEmbed(factors, combine=combine, width=width)
 
 
-def build_dilated_cnn(dilations: list[int], repeats: int = 2) -> Model:
-    """The iterated dilated CNN, as wide as its input."""
+def build_dilated_cnn(dilations: list[int], repeats: int = 2, screen: float = SCREEN, text_mean: bool = True) -> Model:
+    """One convolution over every token, then the iterated dilated block over those that pass the screen."""
     if not dilations:
         raise ConfigError("The setting dilations is empty. Give one for each convolution, such as [1, 2].")
-    block = IteratedBlock([DilatedConvolution(dilation=dilation) for dilation in dilations], repeats=repeats)
-    # The margin covers all that a token can see, so the windows change no result.
-    return Windows(block, size=1024, margin=repeats * sum(dilations), batch_tokens=1024)
+    return Screened(
+        TextMean(Convolution()) if text_mean else Convolution(),
+        IteratedBlock(dilations, repeats=repeats),
+        threshold=screen,
+    )
 
 
-def build_bilstm(hidden: int = 100, window: int = 64, margin: int = 8) -> Model:
+def build_bilstm(
+    hidden: int = 100, window: int = 64, margin: int = 8, screen: float = SCREEN, text_mean: bool = True
+) -> Model:
     """The BiLSTM. A text longer than `window` is read in pieces, each with `margin` tokens of context on both sides."""
-    return Windows(BiLSTM(hidden=hidden), size=window, margin=margin, batch_tokens=4096)
+    reader = Windows(BiLSTM(hidden=hidden), size=window, margin=margin)
+    return Screened(TextMean(reader) if text_mean else reader, None, threshold=screen)

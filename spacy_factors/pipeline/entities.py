@@ -1,18 +1,24 @@
-"""From a batch's tag scores to entities on its Docs."""
+"""From a batch's tag scores to entities or spans on its Docs."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
+from thinc.api import Ops
 
 from spacy_factors.layers.types import TagScores
 from spacy_factors.pipeline.gold import IOB_BEGIN, IOB_INSIDE
 from spacy_factors.tagging.decoding import decode
-from spacy_factors.tagging.ragged import starts_of
-from spacy_factors.tagging.tokens import Tokens
+from spacy_factors.tagging.ragged import firsts_of
+from spacy_factors.tagging.tokens import BREAKS_BEFORE
 
-# One Doc's entities: first token, the token after the last, the label's number and the confidence.
-Entities = list[tuple[int, int, int, float]]
+
+class Found(NamedTuple):
+    """One Doc's spans: first token, the token after the last, the label's number and the confidence."""
+
+    spans: list[tuple[int, int, int, float]]
+    had_entities: bool
 
 
 def register_confidence() -> None:
@@ -20,58 +26,71 @@ def register_confidence() -> None:
         Span.set_extension("confidence", default=None)
 
 
-def find_entities(docs: Sequence[Doc], scores: TagScores, *, overwrite: bool) -> list[Entities]:
-    """Decode around the entities and blocked tokens that the Docs already have. No entity crosses a blank line."""
-    tokens = Tokens.read(docs, ["IS_SPACE", "ORTH", "ENT_IOB"])
-    words, lengths = tokens.without_spaces()
-    taken = _is_taken(tokens["ENT_IOB"]) & (not overwrite)
-    spaces = np.flatnonzero(tokens["IS_SPACE"])
-    breaks = np.zeros(len(words) + 1, dtype=bool)
-    breaks[starts_of(lengths)] = True
-    if len(spaces):
-        strings, inverse = tokens.select(spaces).distinct_strings("ORTH")
-        blank_line = np.array([string.count("\n") > 1 for string in strings])[inverse]
-        breaks[np.searchsorted(words, spaces[blank_line | taken[spaces]])] = True
+def find_spans(ops: Ops, scores: TagScores, *, around_entities: bool, temperature: float) -> list[Found]:
+    """No span crosses a blank line. With `around_entities`, none lies on an earlier entity or a blocked token."""
+    tokens, kept = scores.tokens, scores.screening.kept
+    (taken,) = _is_taken(tokens["ENT_IOB"]).nonzero()
+    ends_of_docs = tokens.lengths.cumsum()
+    annotated = set(ends_of_docs.searchsorted(taken, side="right").tolist())
+    found = [Found([], number in annotated) for number in range(len(ends_of_docs))]
+    if not len(kept):
+        return found
 
-    emissions = scores.emissions[-1]
-    transitions = np.zeros((emissions.shape[1],) * 2) if scores.transitions is None else scores.transitions
-    spans, confidences = decode(emissions, transitions, breaks=breaks[:-1], blocked=taken[words])
+    words, lengths = tokens.without_spaces()
+    emissions, breaks = ops.to_numpy(scores.emissions[-1]) / temperature, firsts_of(lengths)
+    breaks[:-1] |= tokens[BREAKS_BEFORE][words] > 1
+    if around_entities and len(taken):
+        breaks[words.searchsorted(taken)] = True
+        free = ~_is_taken(tokens["ENT_IOB"][words[kept]])
+        emissions, kept = emissions[free], kept[free]
+    transitions = None if scores.transitions is None else ops.to_numpy(scores.transitions) / temperature
+    spans, confidences = decode(emissions, transitions, places=kept, breaks=breaks)
 
     starts, ends = words[spans.starts], words[spans.ends - 1] + 1
-    owners = np.searchsorted(np.cumsum(tokens.lengths), starts, side="right")
-    offsets = starts_of(tokens.lengths)[owners]
-    found: list[Entities] = [[] for _ in docs]
-    columns = (owners, starts - offsets, ends - offsets, spans.labels, confidences)
-    for owner, start, end, label, confidence in zip(*(column.tolist() for column in columns), strict=True):
-        found[owner].append((start, end, label, confidence))
+    owners = ends_of_docs.searchsorted(starts, side="right")
+    offsets = (ends_of_docs - tokens.lengths)[owners]
+    columns = (starts - offsets, ends - offsets, spans.labels, confidences)
+    for owner, span in zip(owners.tolist(), zip(*[column.tolist() for column in columns], strict=True), strict=True):
+        found[owner].spans.append(span)
     return found
 
 
-def write_entities(docs: Sequence[Doc], found: Sequence[Entities], labels: Sequence[str], *, overwrite: bool) -> None:
-    # An unpickled component, as in a worker process, never ran its constructor.
-    register_confidence()
-    for doc, entities in zip(docs, found, strict=True):
-        spans = [Span(doc, start, end, labels[label]) for start, end, label, _ in entities]
-        for span, (*_, confidence) in zip(spans, entities, strict=True):
+def write_entities(doc: Doc, found: Found, labels: Sequence[str], *, overwrite: bool) -> None:
+    spans = []
+    for start, end, label, confidence in found.spans:
+        spans.append(span := Span(doc, start, end, labels[label]))
+        span._.confidence = confidence
+    if not found.had_entities:
+        doc.set_ents(spans)
+    elif overwrite:
+        # `set_ents` would leave the old entities' ids on their tokens.
+        doc.from_array(["ENT_ID", "ENT_KB_ID"], np.zeros((len(doc), 2), dtype=np.uint64))  # type: ignore[arg-type]
+        doc.set_ents(spans)
+    else:
+        given = doc.ents
+        for entity in given:
+            if entity._.confidence is None:
+                entity._.confidence = 1.0
+        iob, label = doc.to_array(["ENT_IOB", "ENT_TYPE"]).T
+        blocked = [doc[i : i + 1] for i in np.flatnonzero(_is_taken(iob) & (label == 0)).tolist()]
+        doc.set_ents([*given, *spans], blocked=blocked)
+
+
+def write_spans(doc: Doc, found: Found, labels: Sequence[str], *, key: str) -> None:
+    """Replace the group's spans that have these labels, and give each span's confidence in the group's "scores".
+
+    spaCy keeps one extension value for all spans with the same offsets, so an entity's own confidence is left alone.
+    """
+    group = doc.spans.get(key, SpanGroup(doc))
+    old = zip(group, group.attrs.get("scores", [1.0] * len(group)), strict=True)
+    pairs = [(span, float(score)) for span, score in old if span.label_ not in labels]
+    entities = {(entity.start, entity.end) for entity in doc.ents} if found.had_entities else set()
+    for start, end, label, confidence in found.spans:
+        pairs.append((span := Span(doc, start, end, labels[label]), confidence))
+        if (start, end) not in entities or span._.confidence is None:
             span._.confidence = confidence
-        if not len(doc) or not doc.has_annotation("ENT_IOB"):
-            doc.set_ents(spans)
-        elif overwrite:
-            # `set_ents` would leave the old entities' ids on their tokens.
-            doc.from_array(["ENT_ID", "ENT_KB_ID"], np.zeros((len(doc), 2), dtype=np.uint64))  # type: ignore[arg-type]
-            doc.set_ents(spans)
-        else:
-            _add_entities(doc, spans)
-
-
-def _add_entities(doc: Doc, spans: list[Span]) -> None:
-    given = doc.ents
-    for entity in given:
-        if entity._.confidence is None:
-            entity._.confidence = 1.0
-    iob, label = doc.to_array(["ENT_IOB", "ENT_TYPE"]).T
-    blocked = [doc[i : i + 1] for i in np.flatnonzero(_is_taken(iob) & (label == 0)).tolist()]
-    doc.set_ents([*given, *spans], blocked=blocked)
+    attrs = {**group.attrs, "scores": [score for _, score in pairs]}
+    doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=[span for span, _ in pairs])
 
 
 def _is_taken(iob: np.ndarray) -> np.ndarray:

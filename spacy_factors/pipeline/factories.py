@@ -21,9 +21,17 @@ MODELS: dict[str, dict[str, Any]] = {
 
 
 def make_recognizer(
-    nlp: Language, name: str, model: Model, overwrite: bool, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Model,
+    overwrite: bool,
+    spans_key: str | None,
+    temperature: float,
+    scorer: Callable | None,
 ) -> EntityRecognizer:
-    return EntityRecognizer(nlp.vocab, model, name, overwrite=overwrite, scorer=scorer)
+    return EntityRecognizer(
+        nlp.vocab, model, name, overwrite=overwrite, spans_key=spans_key, temperature=temperature, scorer=scorer
+    )
 
 
 for _factory, _model in MODELS.items():
@@ -39,6 +47,8 @@ for _factory, _model in MODELS.items():
                 **_model,
             },
             "overwrite": False,
+            "spans_key": None,
+            "temperature": 1.0,
             "scorer": {"@scorers": "spacy.ner_scorer.v1"},
         },
         default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_factors.errors import ConfigError, InputError
@@ -14,47 +14,61 @@ from spacy_factors.tagging.scheme import UNKNOWN, Spans, spans_to_tags, tags_to_
 IOB_MISSING, IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = range(4)
 
 
-def gold_tags(examples: Sequence[Example], labels: Sequence[str]) -> np.ndarray:
+def gold_tags(examples: Sequence[Example], labels: Sequence[str], spans_key: str | None = None) -> np.ndarray:
     """One tag for each predicted token that is not white space. Unset, blocked and misaligned tokens are unknown."""
     numbers = {label: number for number, label in enumerate(labels)}
-    return np.concatenate([_tags(example, numbers) for example in examples])
+    return np.concatenate([_tags(example, numbers, spans_key) for example in examples])
 
 
-def survey_labels(examples: Iterable[Example]) -> list[str]:
+def spans_of(doc: Doc, spans_key: str | None) -> Sequence[Span]:
+    return doc.ents if spans_key is None else doc.spans.get(spans_key, [])
+
+
+def labelled_tokens(doc: Doc, spans_key: str | None) -> np.ndarray:
+    """(tokens,) whether the token is known to be outside, unless it lies in a span."""
+    return doc.to_array("ENT_IOB") == IOB_OUTSIDE if spans_key is None else np.full(len(doc), spans_key in doc.spans)
+
+
+def survey_labels(examples: Iterable[Example], spans_key: str | None) -> list[str]:
     """The labels in the data, with a warning if some entities cannot be learnt.
 
     `spacy debug data` makes this check only for spaCy's own `ner`.
     """
     labels, total, lost = set(), 0, 0
     for example in examples:
-        if entities := example.reference.ents:
+        if entities := spans_of(example.reference, spans_key):
             own = sorted({entity.label_ for entity in entities})
             labels.update(own)
             total += len(entities)
-            lost += len(entities) - len(tags_to_spans(gold_tags([example], own).clip(0)).starts)
+            lost += len(entities) - len(tags_to_spans(gold_tags([example], own, spans_key).clip(0)).starts)
     if lost:
         warnings.warn(
-            f"{lost} of the {total} entities do not lie on the tokenizer's token boundaries, so training treats them "
-            "as unknown. Mend their offsets, or change the tokenizer.",
+            f"{lost} of the {total} entities overlap or are off the tokenizer's token boundaries, so training treats "
+            "them as unknown. Mend their offsets, or change the tokenizer.",
             stacklevel=2,
         )
     return sorted(labels)
 
 
-def _tags(example: Example, numbers: Mapping[str, int]) -> np.ndarray:
+def _tags(example: Example, numbers: Mapping[str, int], spans_key: str | None) -> np.ndarray:
     # `Example.get_aligned_ner` gives the same answer, but takes longer than the network does.
     predicted, reference = _offsets(example)
     predicted = np.unique(predicted)
-    entities = example.reference.ents
+    entities = spans_of(example.reference, spans_key)
     for entity in entities:
         if entity.label_ not in numbers:
             raise ConfigError(f"The label {entity.label_!r} is new to the component. Call add_label with it first.")
     first, last, label = np.array([(e.start, e.end, numbers[e.label_]) for e in entities], dtype=int).reshape(-1, 3).T
     starts, ends = np.searchsorted(predicted, [reference[first], reference[last]])
     aligned = (predicted[starts] == reference[first]) & (predicted[ends] == reference[last]) & (starts < ends)
+    if spans_key is not None:
+        # One tag a token cannot hold spans that overlap.
+        shared = np.r_[0, np.cumsum(np.bincount(ranges(first, last - first), minlength=len(reference)) > 1)]
+        aligned &= shared[first] == shared[last]
     tags = spans_to_tags(Spans(starts[aligned], ends[aligned], label[aligned]), len(predicted) - 1)
 
-    unknown = example.reference.to_array("ENT_IOB") != IOB_OUTSIDE
+    unknown = ~labelled_tokens(example.reference, spans_key)
+    unknown[ranges(first, last - first)] = True
     unknown[ranges(first[aligned], (last - first)[aligned])] = False
     unknown_characters = np.r_[0, np.cumsum(np.repeat(unknown, np.diff(reference)))]
     tags[np.diff(unknown_characters[predicted]) > 0] = UNKNOWN

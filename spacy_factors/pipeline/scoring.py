@@ -4,8 +4,12 @@ from collections.abc import Collection, Iterable
 
 from spacy.training import Example
 
+from spacy_factors.pipeline.gold import labelled_tokens, spans_of
 
-def own_scores(examples: Iterable[Example], *, name: str, labels: Collection[str]) -> dict[str, float | None]:
+
+def own_scores(
+    examples: Iterable[Example], *, name: str, labels: Collection[str], spans_key: str | None
+) -> dict[str, float | None]:
     """Precision, recall and F on the component's own labels, and the share of its entities that could not be judged.
 
     An entity on unlabelled tokens is neither right nor wrong, so precision means little unless that share is small.
@@ -13,10 +17,16 @@ def own_scores(examples: Iterable[Example], *, name: str, labels: Collection[str
     right = judged = found = wanted = 0
     for example in examples:
         reference = example.reference
-        gold = {(entity.start, entity.end, entity.label_) for entity in reference.ents if entity.label_ in labels}
+        gold = {
+            (entity.start, entity.end, entity.label_)
+            for entity in spans_of(reference, spans_key)
+            if entity.label_ in labels
+        }
         wanted += len(gold)
-        labelled = reference.to_array("ENT_IOB") != 0
-        for entity in example.predicted.ents:
+        labelled = labelled_tokens(reference, spans_key)
+        for entity in spans_of(reference, spans_key):
+            labelled[entity.start : entity.end] = True
+        for entity in spans_of(example.predicted, spans_key):
             if entity.label_ in labels:
                 found += 1
                 tokens = example.alignment.x2y[entity.start : entity.end]

@@ -15,12 +15,14 @@ LOWEST_SCORE = -150.0
 class Lattice:
     """The forward-backward algorithm, with probabilities rescaled at each step so that a step is one matrix product.
 
-    emissions: (tokens, tags), minus infinity for a forbidden tag. transitions: (tags, tags). lengths: (texts,).
+    emissions: (tokens, tags), minus infinity for a forbidden tag. transitions: (tags, tags), or None for zeros.
+    lengths: (texts,).
     """
 
-    def __init__(self, emissions: np.ndarray, transitions: np.ndarray, lengths: np.ndarray) -> None:
+    def __init__(self, emissions: np.ndarray, transitions: np.ndarray | None, lengths: np.ndarray) -> None:
         self.packing = packing = Packing(lengths)
-        self.moves = moves = np.exp(transitions, dtype=np.float64) * legal_transitions(len(transitions))
+        moves = legal_transitions(emissions.shape[1]).astype(np.float64)
+        self.moves = moves = moves if transitions is None else moves * np.exp(transitions)
         scores = emissions[packing.forward].astype(np.float64)
         peaks = scores.max(axis=1, keepdims=True)
         weights = np.exp(np.maximum(scores - peaks, LOWEST_SCORE)) * np.isfinite(scores)

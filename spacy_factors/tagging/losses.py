@@ -3,6 +3,7 @@
 import numpy as np
 
 from spacy_factors.tagging.lattice import Lattice
+from spacy_factors.tagging.scheme import OUTSIDE
 
 
 def softmax_loss(emissions: np.ndarray, allowed: np.ndarray) -> tuple[float, np.ndarray]:
@@ -23,6 +24,13 @@ def crf_loss(
         (free.marginals() - known.marginals()).astype(emissions.dtype),
         (free.transition_counts() - known.transition_counts()).astype(emissions.dtype),
     )
+
+
+def screen_loss(log_odds: np.ndarray, tags: np.ndarray) -> tuple[float, np.ndarray]:
+    """The loss of the log odds that each token lies in an entity, and its gradient. Both arrays are (tokens,)."""
+    allowed = np.column_stack([tags <= OUTSIDE, tags != OUTSIDE])
+    loss, gradient = softmax_loss(np.column_stack([np.zeros_like(log_odds), log_odds]), allowed)
+    return loss, gradient[:, 1]
 
 
 def _normalize(scores: np.ndarray) -> tuple[float, np.ndarray]:

@@ -1,22 +1,56 @@
 """Index arithmetic for sequences that lie end to end in one array."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:
-    return np.cumsum(lengths) - lengths
+    return lengths.cumsum() - lengths
 
 
 def positions_in(lengths: np.ndarray) -> np.ndarray:
     """Each item's position in its own sequence: [2, 3] gives [0, 1, 0, 1, 2]."""
-    return np.arange(lengths.sum()) - np.repeat(starts_of(lengths), lengths)
+    return np.arange(lengths.sum()) - starts_of(lengths).repeat(lengths)
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The indices from each start on, end to end."""
-    return np.repeat(starts, lengths) + positions_in(lengths)
+    return starts.repeat(lengths) + positions_in(lengths)
+
+
+def firsts_of(lengths: np.ndarray) -> np.ndarray:
+    """(items + 1,) true at the first item of each sequence."""
+    firsts = np.zeros(lengths.sum() + 1, dtype=bool)
+    firsts[starts_of(lengths)] = True
+    return firsts
+
+
+def stretches(places: np.ndarray, breaks: np.ndarray) -> np.ndarray:
+    """The lengths of the runs of neighbours among the sorted `places`. A run also starts where `breaks` is true."""
+    starts = np.ones(len(places) + 1, dtype=bool)
+    starts[1:-1] = (places[1:] - places[:-1] > 1) | breaks[places[1:]]
+    (bounds,) = starts.nonzero()
+    return bounds[1:] - bounds[:-1]
+
+
+class Windows(NamedTuple):
+    """rows: the item of each row. lengths: the rows of each window. is_centre: true for exactly one row of each item."""
+
+    rows: np.ndarray
+    lengths: np.ndarray
+    is_centre: np.ndarray
+
+
+def cut_windows(lengths: np.ndarray, *, size: int, margin: int) -> Windows:
+    """Cut each sequence into equal pieces of at most `size` items, with up to `margin` more of it on both sides."""
+    pieces = -(-lengths // size)
+    index, count, length = positions_in(pieces), pieces.repeat(pieces), lengths.repeat(pieces)
+    first, last = index * length // count, (index + 1) * length // count
+    left, sizes, right = np.minimum(first, margin), last - first, np.minimum(length - last, margin)
+    is_centre = np.tile([False, True, False], len(sizes)).repeat(np.column_stack([left, sizes, right]).ravel())
+    return Windows(ranges(starts_of(sizes) - left, left + sizes + right), left + sizes + right, is_centre)
 
 
 def batches(lengths: np.ndarray, size: int) -> list[slice]:

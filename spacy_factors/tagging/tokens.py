@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from spacy.attrs import IDS
+from spacy.attrs import IDS, ORTH
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -13,37 +14,48 @@ from spacy_factors.tagging.ragged import starts_of
 
 # Attributes that a pipe has to set, unlike those that follow from the word.
 PREDICTED = {"POS", "TAG", "LEMMA", "DEP"}
+# A column named with this and a key of `doc.spans` gives each token's label and place in that group's spans.
+SPANS = "spans:"
+# Columns with the number of line breaks, up to 2, in the white space before and after the token.
+BREAKS_BEFORE, BREAKS_AFTER = "BREAKS_BEFORE", "BREAKS_AFTER"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Tokens:
-    """columns: spaCy's attribute names, each with one uint64 per token. lengths: the tokens of each Doc."""
+    """table: (tokens, names) uint64 keys. names: spaCy's attribute names. lengths: the tokens of each Doc."""
 
     vocab: Vocab
-    columns: dict[str, np.ndarray]
+    names: tuple[str, ...]
+    table: np.ndarray
     lengths: np.ndarray
 
     @classmethod
     def read(cls, docs: Sequence[Doc], names: Sequence[str]) -> "Tokens":
-        attributes = [IDS[name] for name in names]
+        names, attributes, annotations = _plan(tuple(names))
         table = np.concatenate([doc.to_array(attributes) for doc in docs]).reshape(-1, len(names))
-        columns = dict(zip(names, np.ascontiguousarray(table.T), strict=True))
-        tokens = cls(docs[0].vocab, columns, np.array([len(doc) for doc in docs]))
-        for name in PREDICTED.intersection(names):
-            tokens._require(name)
+        tokens = cls(docs[0].vocab, names, table, np.array([len(doc) for doc in docs]))
+        if BREAKS_BEFORE in names:
+            tokens._count_breaks()
+        for name in annotations:
+            if name.startswith(SPANS):
+                tokens[name][:] = np.concatenate([_span_keys(doc, name.removeprefix(SPANS)) for doc in docs])
+            elif not np.logical_or.reduceat(tokens[name], starts_of(tokens.lengths)[tokens.lengths > 0]).all():
+                raise _missing(name)
         return tokens
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return self.columns[name]
+        return self.table[:, self.names.index(name)]
 
     def select(self, rows: np.ndarray) -> "Tokens":
         """The given rows, as one sequence."""
-        return Tokens(self.vocab, {name: keys[rows] for name, keys in self.columns.items()}, np.array([len(rows)]))
+        return Tokens(self.vocab, self.names, self.table.take(rows, axis=0), np.array([len(rows)]))
 
     def without_spaces(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that are not white space, and how many of them each Doc has. Needs the IS_SPACE column."""
-        rows = np.flatnonzero(self["IS_SPACE"] == 0)
-        return rows, np.diff(np.searchsorted(rows, np.cumsum(self.lengths)), prepend=0)
+        (rows,) = (self["IS_SPACE"] == 0).nonzero()
+        if len(rows) == len(self.table):
+            return rows, self.lengths
+        return rows, np.diff(rows.searchsorted(self.lengths.cumsum()), prepend=0)
 
     def distinct_strings(self, name: str) -> tuple[list[str], np.ndarray]:
         """A column's distinct strings, and each token's index among them."""
@@ -51,9 +63,42 @@ class Tokens:
         strings = self.vocab.strings
         return [strings[key] for key in keys.tolist()], inverse
 
-    def _require(self, name: str) -> None:
-        if not np.logical_or.reduceat(self[name], starts_of(self.lengths)[self.lengths > 0]).all():
-            raise ConfigError(
-                f"A factor reads {name}, but a text reached it without that annotation. Put a pipe that sets {name} "
-                "before this one and list it in [training] annotating_components, or remove the factor."
-            )
+    def _count_breaks(self) -> None:
+        before, after = self[BREAKS_BEFORE], self[BREAKS_AFTER]
+        before[:] = after[:] = 0
+        (spaces,) = self["IS_SPACE"].nonzero()
+        if len(spaces):
+            strings, inverse = self.select(spaces).distinct_strings("ORTH")
+            breaks = np.zeros(len(before), dtype=np.uint64)
+            breaks[spaces] = np.array([min(string.count("\n"), 2) for string in strings])[inverse]
+            # White space at a text's ends parts none of its words.
+            starts = starts_of(self.lengths)[self.lengths > 0]
+            breaks[starts] = breaks[starts - 1] = 0
+            before[1:], after[:-1] = breaks[:-1], breaks[1:]
+
+
+@cache
+def _plan(names: tuple[str, ...]) -> tuple[tuple[str, ...], list[int | str], list[str]]:
+    """The columns, the attribute to read for each (a stand-in if it is derived), and those that earlier pipes set."""
+    if BREAKS_BEFORE in names or BREAKS_AFTER in names:
+        names = tuple(dict.fromkeys([*names, BREAKS_BEFORE, BREAKS_AFTER, "IS_SPACE", "ORTH"]))
+    attributes: list[int | str] = [ORTH if name.startswith((SPANS, "BREAKS")) else IDS[name] for name in names]
+    return names, attributes, [name for name in names if name in PREDICTED or name.startswith(SPANS)]
+
+
+def _span_keys(doc: Doc, key: str) -> np.ndarray:
+    if len(doc) and key not in doc.spans:
+        raise _missing(f"doc.spans[{key!r}]")
+    keys = np.zeros(len(doc), dtype=np.uint64)
+    for span in doc.spans.get(key, []):
+        keys[span.start : span.end] = span.label
+        keys[span.start] ^= np.uint64(1)
+        keys[span.end - 1] ^= np.uint64(2)
+    return keys
+
+
+def _missing(name: str) -> ConfigError:
+    return ConfigError(
+        f"A factor reads {name}, but a text reached it without that annotation. Put a pipe that sets {name} "
+        "before this one and list it in [training] annotating_components, or remove the factor."
+    )

@@ -1,26 +1,15 @@
 """Poincaré embeddings of WordNet's noun hierarchy (Nickel and Kiela, 2017), as a space for English words."""
 
-from typing import Any
-
 import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.poincare import PoincareModel
 
 from spacy_factors.errors import InputError
+from spacy_factors.factors.wordnet_lemma import load_wordnet
 from spacy_factors.vocabulary.lexicon import Lexicon
 
 WIDTH, PASSES, NEGATIVES = 20, 12, 10
 MOST_WORDS = 15_000
-
-
-def load_wordnet() -> Any:
-    from nltk.corpus import wordnet
-
-    try:
-        wordnet.ensure_loaded()
-    except LookupError as error:
-        raise InputError("WordNet is not installed. Run: python -m nltk.downloader wordnet omw-1.4") from error
-    return wordnet
 
 
 def train_poincare(lexicon: Lexicon) -> KeyedVectors:

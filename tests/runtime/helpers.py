@@ -2,6 +2,8 @@ import spacy
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
+from spacy_factors.layers import combination
+
 FACTORIES = ["idcnn_ner", "factored_ner"]
 DRUGS = ["heroin", "cocaine", "black tar", "china white powder"]
 CITIES = ["Oslo", "New York"]
@@ -46,3 +48,7 @@ def attribute_factor(attribute):
 
 def with_factors(**factors):
     return {"model": {"tok2vec": {"factors": factors}}}
+
+
+def factors_of(pipe):
+    return combination.factors_of(next(node for node in pipe.model.walk() if node.name == "combination"))

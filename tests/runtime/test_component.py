@@ -13,7 +13,16 @@ from thinc.api import Adam
 from spacy_factors import errors
 from spacy_factors.pipeline.gold import gold_tags
 from spacy_factors.tagging.scheme import UNKNOWN
-from tests.runtime.helpers import FACTORIES, attribute_factor, entities, examples, fit, trained, with_factors
+from tests.runtime.helpers import (
+    FACTORIES,
+    attribute_factor,
+    entities,
+    examples,
+    factors_of,
+    fit,
+    trained,
+    with_factors,
+)
 
 TEXT = "He took black tar in New York today ."
 FOUND = [("black tar", "DRUG"), ("New York", "CITY")]
@@ -256,7 +265,7 @@ def test_a_bad_setting_is_named(model, message):
 
 def test_a_configs_factors_replace_the_default_ones(factory):
     pipe = spacy.blank("en").add_pipe(factory, config=with_factors(only=attribute_factor("NORM")))
-    assert pipe.model.get_ref("tok2vec").attrs["factors"] == ["only"]
+    assert list(factors_of(pipe)) == ["only"]
 
 
 def test_misaligned_entities_are_reported_at_initialization(factory):

@@ -7,11 +7,10 @@ from spacy.training import Example
 from thinc.api import set_dropout_rate
 
 from spacy_factors.layers.dense import initialize_sized
-from spacy_factors.layers.dilated_convolution import DilatedConvolution
 from spacy_factors.layers.iterated_block import IteratedBlock
 from spacy_factors.layers.lstm import BiLSTM
 from spacy_factors.layers.types import Sequences
-from spacy_factors.layers.windows import Windows
+from spacy_factors.pipeline.architectures import build_bilstm, build_dilated_cnn
 from tests.gradients import check_gradient, check_parameters, randomize
 from tests.runtime.helpers import FACTORIES, attribute_factor
 
@@ -19,41 +18,51 @@ LENGTHS = np.array([5, 0, 1, 14, 2])
 
 
 def cnn():
-    return IteratedBlock([DilatedConvolution(dilation=1), DilatedConvolution(dilation=3)], repeats=2)
+    return build_dilated_cnn([1, 3], repeats=2, screen=0.49)
+
+
+def unscreened_cnn():
+    return build_dilated_cnn([1, 3], repeats=2, screen=0)
 
 
 def lstm():
     return BiLSTM(hidden=3)
 
 
+def whole_lstm():
+    return build_bilstm(hidden=3, screen=0)
+
+
 def windowed_lstm():
-    return Windows(lstm(), size=4, margin=2, batch_tokens=8)
+    return build_bilstm(hidden=3, window=4, margin=2, screen=0.49)
 
 
-def windowed_cnn():
-    return Windows(cnn(), size=3, margin=8, batch_tokens=8)
-
-
-ENCODERS = [cnn, lstm, windowed_cnn, windowed_lstm]
+ENCODERS = [cnn, unscreened_cnn, whole_lstm, windowed_lstm]
 
 
 def ready(build, rng):
-    model = build()
+    """A model with random weights and an input for it. A screen drops about half of that input."""
+    model, X = build(), rng.normal(size=(LENGTHS.sum(), 4))
     initialize_sized(model, nI=4)
     randomize(model, rng)
-    return model, rng.normal(size=(LENGTHS.sum(), 4))
+    if model.has_ref("screen"):
+        model.get_ref("screen").get_param("b")[:] -= np.median(model.predict(Sequences(X, LENGTHS))[1].log_odds)
+        assert 0 < len(model.predict(Sequences(X, LENGTHS))[1].kept) < len(X)
+    return model, X
 
 
 @pytest.mark.parametrize("build", ENCODERS)
 def test_encoder_gradients(build, rng):
     model, X = ready(build, rng)
-    outputs, backprop = model.begin_update(Sequences(X, LENGTHS))
-    directions = [rng.normal(size=output.shape) for output in outputs]
+    (outputs, screening), backprop = model.begin_update(Sequences(X, LENGTHS))
+    directions, d_log_odds = [rng.normal(size=output.shape) for output in outputs], rng.normal(size=len(X))
 
     def loss():
-        return np.sum(np.multiply(model.begin_update(Sequences(X, LENGTHS))[0], directions))
+        states, (_, log_odds) = model.begin_update(Sequences(X, LENGTHS))[0]
+        return np.sum(np.multiply(states, directions)) + (0 if log_odds is None else log_odds @ d_log_odds)
 
-    check_gradient(loss, X, backprop([direction.copy() for direction in directions]), samples=40)
+    dX = backprop(([direction.copy() for direction in directions], screening._replace(log_odds=d_log_odds)))
+    check_gradient(loss, X, dX, samples=40)
     check_parameters(model, loss)
 
 
@@ -61,25 +70,20 @@ def test_encoder_gradients(build, rng):
 def test_nothing_leaks_between_texts(build, rng):
     model, X = ready(build, rng)
     texts = [text for text in np.split(X, np.cumsum(LENGTHS)) if len(text)]
-    alone = [model.predict(Sequences(text, np.array([len(text)])))[0] for text in texts]
-    np.testing.assert_allclose(model.predict(Sequences(X, LENGTHS))[0], np.vstack(alone), atol=1e-12)
+    alone = [model.predict(Sequences(text, np.array([len(text)])))[0][0] for text in texts]
+    np.testing.assert_allclose(model.predict(Sequences(X, LENGTHS))[0][0], np.vstack(alone), atol=1e-12)
 
 
-def test_cnn_shares_weights_and_gives_every_repeats_states(rng):
-    model, X = ready(cnn, rng)
-    expected, states = [], X
+def test_the_block_shares_weights_and_changes_only_the_chosen_tokens(rng):
+    model, X = ready(lambda: IteratedBlock([1, 3], repeats=2), rng)
+    chosen, expected, states = np.array([0, 1, 4, 7, 21]), [], X.copy()
     for _ in range(2):
         for layer, d in zip(model.layers, [1, 3], strict=True):
             W, b = (layer.layers[0].get_param(name) for name in "Wb")
             padded = np.pad(states, [(d, d), (0, 0)])
-            states = states + [np.maximum(padded[[t, t + d, t + 2 * d]].ravel() @ W + b, 0) for t in range(len(X))]
-        expected.append(states)
-    np.testing.assert_allclose(model.begin_update(Sequences(X, np.array([len(X)])))[0], expected)
-
-
-def test_windows_do_not_change_the_cnn(rng):
-    model, X = ready(windowed_cnn, rng)
-    np.testing.assert_allclose(model.predict(Sequences(X, LENGTHS)), model.layers[0].predict(Sequences(X, LENGTHS)))
+            states[chosen] += [np.maximum(padded[[t, t + d, t + 2 * d]].ravel() @ W + b, 0) for t in chosen]
+        expected.append(states[chosen])
+    np.testing.assert_allclose(model.begin_update((Sequences(X, np.array([len(X)])), chosen))[0], expected)
 
 
 def test_lstm_follows_the_papers_equations(rng):
@@ -96,7 +100,7 @@ def test_lstm_follows_the_papers_equations(rng):
             yield h
 
     expected = np.hstack([list(run(X, 0)), list(run(X[::-1], 1))[::-1]])
-    np.testing.assert_allclose(model.predict(Sequences(X, np.array([len(X)])))[0], expected)
+    np.testing.assert_allclose(model.predict(Sequences(X, np.array([len(X)]))), expected)
 
 
 @pytest.mark.parametrize("width", [6, None])

@@ -15,7 +15,7 @@ from spacy.tokens import DocBin
 from spacy_factors.errors import ConfigError
 from spacy_factors.factors.vectors import save_table
 from spacy_factors.tagging.tokens import Tokens
-from tests.runtime.helpers import FACTORIES, entities, examples, fit, trained
+from tests.runtime.helpers import FACTORIES, entities, examples, factors_of, fit, trained
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 TEXT = "They sold heroin near New York ."
@@ -75,9 +75,9 @@ def test_confidence_survives_a_docbin():
 
 def test_a_later_format_is_refused(tmp_path):
     nlp = trained("idcnn_ner")
-    nlp.get_pipe("ner").cfg["format"] = 2
+    nlp.get_pipe("ner").cfg["format"] = 99
     nlp.to_disk(tmp_path)
-    with pytest.raises(ConfigError, match="format 2"):
+    with pytest.raises(ConfigError, match=r"format 99.*Upgrade"):
         spacy.load(tmp_path)
 
 
@@ -92,7 +92,7 @@ def test_pipeline_vectors_fall_back_to_other_cases_and_must_stay_the_same():
     nlp = with_vectors(4)
     pipe = nlp.add_pipe("idcnn_ner")
     nlp.initialize(lambda: examples(nlp))
-    factor = pipe.model.get_ref("tok2vec").get_ref("factor:vectors")
+    factor = factors_of(pipe)["vectors"]
     rows = factor.predict(Tokens.read([nlp.make_doc("HEROIN york unknown")], ["ORTH", "LOWER"]))
     np.testing.assert_allclose(rows, [[4, 0, 0, 0], [0, 4, 0, 0], [0, 0, 0, 0]], atol=1e-5)
     with pytest.raises(ConfigError, match="same vectors"):

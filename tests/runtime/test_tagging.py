@@ -64,7 +64,7 @@ def test_lattice_agrees_with_brute_force(lengths, seed):
 def test_confidence_is_the_spans_probability(lengths, seed):
     emissions, transitions, texts = problem(lengths, seed)
     breaks = np.isin(np.arange(len(emissions)), np.cumsum(lengths))
-    spans, confidences = decode(emissions, transitions, breaks=breaks, blocked=np.zeros(len(emissions), bool))
+    spans, confidences = decode(emissions, transitions, places=np.arange(len(emissions)), breaks=breaks)
     expected, offset = {}, 0
     for text in texts:
         table = scored_sequences(text, transitions)
@@ -112,6 +112,6 @@ def test_skipping_certain_tokens_changes_no_span(rng):
     emissions = rng.normal(size=(500, 9))
     emissions[rng.random(500) < 0.6, 0] += 20
     transitions, none = rng.normal(0, 0.5, (9, 9)), np.zeros(500, bool)
-    spans, _ = decode(emissions, transitions, breaks=none, blocked=none)
+    spans, _ = decode(emissions, transitions, places=np.arange(500), breaks=none)
     assert len(spans.starts) > 50
     np.testing.assert_array_equal(spans, tags_to_spans(Lattice(emissions, transitions, np.array([500])).best_tags()))

@@ -1,0 +1,37 @@
+"""What most factors are: a function from tokens to keys, and a trainable table of those keys."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from thinc.api import Model
+
+from spacy_factors.layers.hash_table import HashTable
+from spacy_factors.layers.types import Backprop, Factor, Floats
+from spacy_factors.tagging.tokens import Tokens
+
+# From the factor's attributes and the tokens to (tokens,) uint64 keys, or to (keys a token, tokens), whose rows add up.
+Keys = Callable[[dict[str, Any], Tokens], np.ndarray]
+
+
+def KeyedFactor(
+    name: str, keys: Keys, columns: Sequence[str], *, width: int, rows: int, forget: float = 0.0, **attrs: Any
+) -> Factor:
+    """`attrs` are saved with the model. One named `prepare` is called with them when training starts."""
+    table = HashTable(width=width, rows=rows, forget=forget)
+    attrs |= {"get_keys": keys, "columns": list(columns)}
+    return Model(name, forward, init=init, layers=[table], dims={"nO": width}, attrs=attrs)
+
+
+def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backprop]:
+    keys = model.attrs["get_keys"](model.attrs, tokens)
+    Y, backprop = model.layers[0](keys.ravel(), is_train)
+    if keys.ndim == 1:
+        return Y, backprop
+    return Y.reshape(*keys.shape, -1).sum(axis=0), lambda dY: backprop(model.ops.xp.tile(dY, (len(keys), 1)))
+
+
+def init(model: Model, X: object = None, Y: object = None) -> None:
+    if "prepare" in model.attrs:
+        model.attrs["prepare"](model.attrs)
+    model.layers[0].initialize()

@@ -1,0 +1,24 @@
+"""The convolution that reads every token, before the iterated block."""
+
+import numpy as np
+from thinc.api import Model
+
+from spacy_factors.layers.dense import initialize_sized
+from spacy_factors.layers.iterated_block import IteratedBlock
+from spacy_factors.layers.types import Backprop, Floats, Sequences
+
+
+def Convolution() -> Model[Sequences, Floats]:
+    """One residual convolution over each token and its two neighbours."""
+    layers = [IteratedBlock([1], repeats=1)]
+    return Model("convolution", forward, init=init, layers=layers, dims={"nI": None, "nO": None})
+
+
+def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[Floats, Backprop]:
+    (Y,), backprop = model.layers[0]((sequences, np.arange(len(sequences.rows))), is_train)
+    return Y, lambda dY: backprop([dY])
+
+
+def init(model: Model, X: object = None, Y: object = None) -> None:
+    initialize_sized(model.layers[0], nI=model.get_dim("nI"))
+    model.set_dim("nO", model.get_dim("nI"), force=True)

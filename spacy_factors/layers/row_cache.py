@@ -1,0 +1,83 @@
+"""Remember a factor's rows in prediction, so that each distinct token is embedded once."""
+
+from functools import lru_cache
+from itertools import repeat
+from operator import is_
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from spacy.strings import get_string_id
+from thinc.api import Model
+
+from spacy_factors.layers.types import Backprop, Factor, Floats
+from spacy_factors.tagging.tokens import Tokens
+
+# The cache starts again when it would pass this many rows.
+MOST_ROWS = 50_000
+
+
+class Rows:
+    """The cache itself. It is never saved, and a copy in another process starts empty."""
+
+    def __init__(self) -> None:
+        self.lock = Lock()
+        self.parameters: list[tuple[Model, str]] = []
+        self.arrays: list[Any] = []
+        self.signature: tuple = ()
+        self.index: dict[int, int] = {}
+        self.table: Floats = None
+
+    def __reduce__(self) -> tuple:
+        return Rows, ()
+
+
+def RowCache(factor: Factor, *, witness: Model) -> Factor:
+    """witness: a layer of the factor whose bias moves at every update.
+
+    An optimizer changes the weights in place, which the witness shows. All else puts new arrays in their place.
+    """
+    attrs = {"columns": factor.attrs["columns"], "cache": Rows()}
+    refs: dict[str, Model | None] = {"witness": witness}
+    return Model("row_cache", forward, init=init, layers=[factor], refs=refs, dims={"nO": None}, attrs=attrs)
+
+
+def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backprop]:
+    xp, factor, cache = model.ops.xp, model.layers[0], model.attrs["cache"]
+    if is_train:
+        cache.signature = ()
+        return factor(tokens, is_train)
+    keys = tokens.table @ _mixers(tokens.names, tuple(model.attrs["columns"]))
+    with cache.lock:
+        _drop_if_stale(model, tokens)
+        rows = np.fromiter(map(cache.index.get, keys.tolist(), repeat(-1)), dtype=np.int64, count=len(keys))
+        (missing,) = (rows < 0).nonzero()
+        if len(missing):
+            new, first, inverse = np.unique(keys[missing], return_index=True, return_inverse=True)
+            computed, size = factor.predict(tokens.select(missing[first])), len(cache.index)
+            if not size:
+                cache.table = xp.empty((max(MOST_ROWS, len(keys)), computed.shape[1]), dtype=computed.dtype)
+            cache.table[size : size + len(new)] = computed
+            cache.index.update(zip(new.tolist(), range(size, size + len(new)), strict=True))
+            rows[missing] = size + inverse
+        return cache.table.take(xp.asarray(rows), axis=0), lambda dY: None
+
+
+def init(model: Model, X: Tokens | None = None, Y: object = None) -> None:
+    model.set_dim("nO", model.layers[0].initialize(X=X).get_dim("nO"), force=True)
+
+
+def _drop_if_stale(model: Model, tokens: Tokens) -> None:
+    cache, vectors = model.attrs["cache"], tokens.vocab.vectors
+    cache.parameters = cache.parameters or [(node, name) for node in model.walk() for name in node.param_names]
+    arrays = [vectors.data, *(node.get_param(name) for node, name in cache.parameters)]
+    signature = (vectors.n_keys, model.get_ref("witness").get_param("b").tobytes())
+    is_full = len(cache.index) + len(tokens.table) > MOST_ROWS
+    if is_full or signature != cache.signature or not all(map(is_, arrays, cache.arrays)):
+        cache.index, cache.arrays, cache.signature = {}, arrays, signature
+
+
+@lru_cache
+def _mixers(names: tuple[str, ...], read: tuple[str, ...]) -> np.ndarray:
+    """An odd number for each column that the factor reads and zero for the others, to make one key of a row."""
+    return np.array([get_string_id(f"column {name}") | 1 if name in read else 0 for name in names], dtype=np.uint64)

@@ -1,0 +1,72 @@
+"""An encoder in two stages, the second of which sees only the tokens that may lie in an entity."""
+
+from math import log
+
+import numpy as np
+from thinc.api import Model
+
+from spacy_factors.errors import ConfigError
+from spacy_factors.layers.dense import Dense, initialize_sized
+from spacy_factors.layers.iterated_block import Block
+from spacy_factors.layers.types import Backprop, Floats, Screening, Sequences
+
+# The screen comes to know the training texts, and would pass on none of the near misses that new text is full of.
+# So training keeps at least this share of the tokens.
+TRAINING_SHARE = 0.5
+
+Encoder = Model[Sequences, tuple[list[Floats], Screening]]
+
+
+def Screened(reader: Model[Sequences, Floats], refiner: Block | None, *, threshold: float) -> Encoder:
+    """The reader's states give each token a probability of lying in an entity, and those below `threshold` are outside.
+
+    Most tokens are, so the refiner and all that follows run on a fraction of the text. A threshold of 0 keeps all.
+    The output has the kept tokens' states, once for each loss. Its gradient has those and the screen's log odds.
+    """
+    if not 0 <= threshold < 0.5:
+        raise ConfigError(f"The setting screen is {threshold!r}. Set it to a probability below 0.5, or to 0 for none.")
+    refs = {"reader": reader, "refiner": refiner, "screen": Dense(width=1) if threshold else None}
+    layers = [layer for layer in refs.values() if layer is not None]
+    attrs = {"least_log_odds": log(threshold / (1 - threshold)) if threshold else None}
+    return Model("screened", forward, init=init, layers=layers, refs=refs, dims={"nI": None, "nO": None}, attrs=attrs)
+
+
+def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[tuple[list[Floats], Screening], Backprop]:
+    xp, screen, refiner = model.ops.xp, model.maybe_get_ref("screen"), model.maybe_get_ref("refiner")
+    X, backprop_reader = model.get_ref("reader")(sequences, is_train)
+    if screen is None:
+        screening = Screening(np.arange(len(X)), None)
+    else:
+        log_odds, backprop_screen = screen(X, is_train)
+        values, least = model.ops.to_numpy(log_odds)[:, 0], model.attrs["least_log_odds"]
+        if is_train and len(values):
+            least = min(least, np.quantile(values, 1 - TRAINING_SHARE))
+        screening = Screening((values >= least).nonzero()[0], log_odds[:, 0])
+    if refiner is not None and (is_train or len(screening.kept)):
+        states, backprop_refiner = refiner((Sequences(X, sequences.lengths), screening.kept), is_train)
+    else:
+        states = [X.take(xp.asarray(screening.kept), axis=0)]
+
+    def backprop(gradients: tuple[list[Floats], Screening]) -> Floats:
+        d_states, (_, d_log_odds) = gradients
+        if refiner is not None:
+            dX = backprop_refiner(d_states)
+        else:
+            dX = xp.zeros_like(X)
+            dX[xp.asarray(screening.kept)] = d_states[0]
+        if screen is not None:
+            dX += backprop_screen(xp.reshape(d_log_odds, (-1, 1)))
+        return backprop_reader(dX)
+
+    return (states, screening), backprop
+
+
+def init(model: Model, X: object = None, Y: object = None) -> None:
+    reader = model.get_ref("reader")
+    initialize_sized(reader, nI=model.get_dim("nI"))
+    model.set_dim("nO", reader.get_dim("nO"), force=True)
+    for layer in model.layers[1:]:
+        initialize_sized(layer, nI=reader.get_dim("nO"))
+    if (screen := model.maybe_get_ref("screen")) is not None:
+        # Every token starts well inside, so that the later layers learn from the first step.
+        screen.set_param("W", model.ops.alloc2f(reader.get_dim("nO"), 1))

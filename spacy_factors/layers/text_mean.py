@@ -1,0 +1,43 @@
+"""Tell each token what kind of text it is in."""
+
+import numpy as np
+from thinc.api import Model
+
+from spacy_factors.layers.dense import Dense, initialize_sized
+from spacy_factors.layers.types import Backprop, Floats, Sequences
+
+# Added to a text's length, so that a few words count for little.
+SMOOTHING = 5
+
+
+def TextMean(reader: Model[Sequences, Floats]) -> Model[Sequences, Floats]:
+    """y_t = x_t + (the mean of x over t's text) W + b, where x is the reader's output.
+
+    "Chicago" is a place in a weather report and a team in a table of results.
+    """
+    return Model("text_mean", forward, init=init, layers=[reader, Dense()], dims={"nI": None, "nO": None})
+
+
+def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[Floats, Backprop]:
+    xp, reduce_sum = model.ops.xp, model.ops.reduce_sum
+    X, backprop_reader = model.layers[0](sequences, is_train)
+    lengths = xp.asarray(sequences.lengths, dtype="int32")
+    texts = xp.asarray(np.arange(len(lengths)).repeat(sequences.lengths))
+    sizes = (lengths[:, None] + SMOOTHING).astype(X.dtype)
+    shifts, backprop_dense = model.layers[1](reduce_sum(X, lengths) / sizes, is_train)
+    Y = shifts.take(texts, axis=0)
+    Y += X
+
+    def backprop(dY: Floats) -> Floats:
+        return backprop_reader(dY + (backprop_dense(reduce_sum(dY, lengths)) / sizes).take(texts, axis=0))
+
+    return Y, backprop
+
+
+def init(model: Model, X: object = None, Y: object = None) -> None:
+    reader, dense = model.layers
+    initialize_sized(reader, nI=model.get_dim("nI"))
+    width = reader.get_dim("nO")
+    model.set_dim("nO", width, force=True)
+    initialize_sized(dense, nI=width, nO=width)
+    dense.set_param("W", model.ops.alloc2f(width, width))
