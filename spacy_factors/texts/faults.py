@@ -14,8 +14,8 @@ logger = logging.getLogger(__name__)
 MOST_CHARACTERS = 1_000_000
 # Room for the longest text with every character escaped.
 LONGEST_LINE = 16 * MOST_CHARACTERS
-# With more lines than this that are not UTF-8, the file is in another encoding.
-MOST_UNDECODED_LINES = 3
+# With more lines than this that are not UTF-8, and more than this share, the file is in another encoding.
+MOST_UNDECODED_LINES, MOST_UNDECODED_SHARE = 3, 0.01
 FAULTS_SHOWN = 10
 # spaCy's tokenizer takes quadratic time on a run of symbols.
 SYMBOL_RUN = re.compile(r"(?<![^\w\s])(?<!_)(?:[^\w\s]|_){500}")
@@ -56,7 +56,7 @@ def line_records(path: Path) -> Iterator[Record]:
                 line, fault = "\n", f"it has more than {LONGEST_LINE:,} characters"
             elif ("\0" in line or not line.isascii()) and UNDECODED.search(line):
                 undecoded += 1
-                if undecoded > MOST_UNDECODED_LINES or (number == 1 and "\0" in line):
+                if undecoded > max(MOST_UNDECODED_LINES, MOST_UNDECODED_SHARE * number):
                     raise InputError(f"{path} is not UTF-8 text, as line {number} shows. Save it as UTF-8.")
                 fault = "it has bytes that are not UTF-8 text. Save it as UTF-8"
             yield Record(line, f"{path}, line {number}", fault)

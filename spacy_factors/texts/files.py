@@ -11,8 +11,10 @@ from typing import Any
 
 from spacy_factors.errors import InputError
 
-# The file that marks an output folder as ours.
+# The file that marks an output folder as ours, what runs overwrite there, and what else they keep there.
 MARKER = ".spacy-factors"
+OWNED = ["work", "model", "corpus", "terms.csv", "report.html", "scores.json", "contexts.sqlite"]
+KEPT = ["answers.csv", "checked.jsonl", "packages"]
 COMPRESSED = (".gz", ".zst")
 
 

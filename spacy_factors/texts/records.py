@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spacy_factors.errors import InputError
 from spacy_factors.texts.faults import Record, fault_in, line_records
-from spacy_factors.texts.files import MARKER, format_of, open_bytes
+from spacy_factors.texts.files import KEPT, MARKER, OWNED, format_of, open_bytes
 from spacy_factors.texts.json_texts import json_line_records, json_records, parse_object
 from spacy_factors.texts.table_texts import table_records
 
@@ -48,11 +48,12 @@ def _format(path: Path) -> str:
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
-    """Hidden files are left out, and so are our own output folders: a run would learn from its own term list."""
+    """Hidden files are left out, and so is our own output: a run would learn from its term list."""
+    ours = [*OWNED, *KEPT] if (folder / MARKER).exists() else []
     for path in folder.iterdir():
-        if path.name.startswith(".") or (path.is_dir() and (path.is_symlink() or (path / MARKER).exists())):
+        if path.name.startswith(".") or path.name in ours:
             continue
-        if path.is_dir():
+        if path.is_dir() and not path.is_symlink():
             yield from _files_in(path)
         elif path.is_file():
             yield path

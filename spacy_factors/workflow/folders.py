@@ -9,9 +9,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from spacy_factors.errors import InputError, SpacyFactorsError
-from spacy_factors.texts.files import MARKER
+from spacy_factors.texts.files import MARKER, OWNED
 
-OWNED = ["work", "model", "corpus", "terms.csv", "report.html", "scores.json", "contexts.sqlite"]
 # Names that a user might well give a folder of their own.
 COMMON_NAMES = ["model", "corpus"]
 NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}

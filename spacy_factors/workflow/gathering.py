@@ -9,11 +9,15 @@ from queue import Queue
 
 from spacy_factors.errors import UnavailableError
 from spacy_factors.sources.base import Source
+from spacy_factors.sources.dumps import DumpSource
+from spacy_factors.sources.files import FileSource
 from spacy_factors.stores.base import Origin, Request, Store, Stored, text_key
 from spacy_factors.stores.purged import Purged
 
 logger = logging.getLogger(__name__)
 BATCH_TEXTS, BATCHES_AHEAD = 200, 50
+# These wait for no server. Threads would gain them nothing, and each open dump takes up to 2 GB.
+LOCAL = (FileSource, DumpSource)
 
 
 class Gatherer:
@@ -47,7 +51,8 @@ class Gatherer:
                 if request not in stored and source.name not in self.unavailable:
                     self._prepare()
                     streams.append(_Stream(source, request))
-                    pool.submit(streams[-1].fill)
+                    if not isinstance(source, LOCAL):
+                        streams[-1].fetch_ahead(pool)
                 if len(streams) > self._workers:
                     self._store_first(streams)
             while streams:
@@ -84,34 +89,42 @@ class Gatherer:
 
 
 class _Stream:
-    """One request's texts, on their way from the thread that fetches them. Only so many wait, however large a file."""
+    """One request's texts. If a thread fetches them ahead, only so many wait, however many there are."""
 
     def __init__(self, source: Source, request: Request) -> None:
         self.source, self.request = source, request
         self._queue: Queue[list[Stored] | BaseException] = Queue(BATCHES_AHEAD)
-        self._abandoned = False
+        self._ahead = self._abandoned = False
 
-    def fill(self) -> None:
-        try:
-            texts = (
-                Stored(text_key(text), text, [Origin(self.request, reference)])
-                for text, reference in self.source.fetch(self.request[1])
-                if text.strip()
-            )
-            while not self._abandoned and (batch := list(islice(texts, BATCH_TEXTS))):
-                self._queue.put(batch)
-            self._queue.put([])
-        except BaseException as error:
-            self._queue.put(error)
+    def fetch_ahead(self, pool: ThreadPoolExecutor) -> None:
+        self._ahead = True
+        pool.submit(self._fill)
 
     def __iter__(self) -> Iterator[Stored]:
-        while batch := self._queue.get():
-            if isinstance(batch, BaseException):
-                raise batch
-            yield from batch
+        return self._drain() if self._ahead else self._fetch()
 
     def abandon(self) -> None:
         """Free a thread that waits for room in the queue."""
         self._abandoned = True
         while not self._queue.empty():
             self._queue.get()
+
+    def _fetch(self) -> Iterator[Stored]:
+        for text, reference in self.source.fetch(self.request[1]):
+            if text.strip():
+                yield Stored(text_key(text), text, [Origin(self.request, reference)])
+
+    def _fill(self) -> None:
+        try:
+            texts = self._fetch()
+            while not self._abandoned and (batch := list(islice(texts, BATCH_TEXTS))):
+                self._queue.put(batch)
+            self._queue.put([])
+        except BaseException as error:
+            self._queue.put(error)
+
+    def _drain(self) -> Iterator[Stored]:
+        while batch := self._queue.get():
+            if isinstance(batch, BaseException):
+                raise batch
+            yield from batch

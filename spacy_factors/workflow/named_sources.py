@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
-from functools import cache
-from threading import Lock
-from typing import Any
+from functools import partial
 
 from spacy_factors.sources.base import Source
 from spacy_factors.sources.dumps import DumpSource
@@ -31,7 +29,7 @@ def open_sources(settings: Settings) -> Iterator[list[Source]]:
             api, options = stack.enter_context(closing(RedditAPI(settings.workers))), asdict(settings.reddit)
             sources += [RedditSource(api, subreddit, **options) for subreddit in options.pop("subreddits")]
         if dumps := settings.dumps:
-            spread = _map_on_workers(settings, stack)
+            spread = partial(_map_on_workers, settings)
             sources += [
                 DumpSource(path, dumps.subreddits, dumps.by_term, dumps.contexts_per_term, spread)
                 for path in dumps.files
@@ -39,12 +37,7 @@ def open_sources(settings: Settings) -> Iterator[list[Source]]:
         yield sources
 
 
-def _map_on_workers(settings: Settings, stack: ExitStack) -> Callable[[Any, Any], Iterable]:
-    """The workers start with the first scan, so a run that finds its dumps in the store needs no cluster."""
-    lock, start = Lock(), cache(lambda: stack.enter_context(executor(settings.processes, settings.scheduler)))
-
-    def spread(function: Callable, items: Iterable) -> Iterable:
-        with lock:
-            return ordered_map(start(), function, items)
-
-    return spread
+def _map_on_workers(settings: Settings, function: Callable, items: Iterable) -> Iterator:
+    """The workers start with a scan, so a run that finds its dumps in the store needs no cluster."""
+    with executor(settings.processes, settings.scheduler) as workers:
+        yield from ordered_map(workers, function, items)

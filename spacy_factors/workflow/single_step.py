@@ -11,8 +11,9 @@ from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from spacy_factors.stores.locations import public_location
+from spacy_factors.texts.files import OWNED
 from spacy_factors.workflow.edits import edited_digest
-from spacy_factors.workflow.folders import OWNED
 from spacy_factors.workflow.run import SAVED_SETTINGS, Run, fingerprint, read_json, write_json
 
 logger = logging.getLogger(__name__)
@@ -40,7 +41,8 @@ def _given(run: Run) -> str:
     models = [name for name in (*settings.vectors, settings.encoder, settings.tagger) if name]
     named = [path for path in (settings.gold, settings.labelled, *map(Path, models)) if path]
     own = [path for path in run.folder.iterdir() if path.is_file() and path.name not in OWNED and path.name[0] != "."]
-    return fingerprint([settings, _states([*named, *own]), list(map(_installed, models)), edited_digest(run)])
+    store = settings.store and public_location(settings.store)
+    return fingerprint([settings, store, _states([*named, *own]), list(map(_installed, models)), edited_digest(run)])
 
 
 def _made(run: Run) -> str:

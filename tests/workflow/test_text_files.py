@@ -60,7 +60,7 @@ def test_a_folder_of_every_format(saved, tmp_path, log):
     ]
     saved("picture.png", b"\0"), saved("prices.csv", "a,b\n1,2\n"), saved("settings.json", '{"a": 1}')
     (tmp_path / "out").mkdir()
-    saved("out/.spacy-factors", ""), saved("out/log.txt", "a run's own file")
+    saved("out/.spacy-factors", ""), saved("out/terms.csv", "term,example\na,one of our own")
     assert text_files([tmp_path]) == files
     assert [texts_in(file) for file in files] == [TEXTS] * len(files)
     assert "prices.csv has no column" in log.text and "settings.json" in log.text
