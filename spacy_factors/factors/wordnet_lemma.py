@@ -1,6 +1,6 @@
 """A factor of lemmas from NLTK's WordNet lemmatizer, as in Nguyen et al. (2018).
 
-The lemmatizer runs once, over every form that it can know, and the model keeps its answers. So only training needs NLTK.
+The lemmatizer runs once, over every form that it can know, and the model keeps its answers. Only training needs NLTK.
 """
 
 from collections.abc import Iterator

@@ -12,10 +12,12 @@ MODELS: dict[str, dict[str, Any]] = {
     "idcnn_ner": {
         "encoder": {"@architectures": "spacy-factors.DilatedCNN.v1", "dilations": [1, 2], "repeats": 2},
         "head": "softmax",
+        "pool_width": 64,
     },
     "factored_ner": {
         "encoder": {"@architectures": "spacy-factors.BiLSTM.v1", "hidden": 100, "window": 64, "margin": 8},
         "head": "crf",
+        "pool_width": 96,
     },
 }
 
@@ -43,7 +45,6 @@ for _factory, _model in MODELS.items():
             "model": {
                 "@architectures": "spacy-factors.EntityTagger.v1",
                 "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 96, "factors": None},
-                "pool_width": 64,
                 **_model,
             },
             "overwrite": False,

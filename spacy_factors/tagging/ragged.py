@@ -36,7 +36,7 @@ def stretches(places: np.ndarray, breaks: np.ndarray) -> np.ndarray:
 
 
 class Windows(NamedTuple):
-    """rows: the item of each row. lengths: the rows of each window. is_centre: true for exactly one row of each item."""
+    """rows: the item of each row. lengths: the rows of each window. is_centre: true for one row of each item."""
 
     rows: np.ndarray
     lengths: np.ndarray

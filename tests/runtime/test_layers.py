@@ -112,16 +112,41 @@ def test_whole_model_gradients_with_dropout(factory, head, width, rng):
     factors = {
         "word": {**attribute_factor("LOWER"), "width": 3, "rows": 20, "forget": 0.3},
         "letters": {"@layers": "spacy-factors.CharacterFactor.v1", "width": 4, "character_width": 2},
-        "vectors": {"@layers": "spacy-factors.VectorsFactor.v1"},
+        "vectors": {"@layers": "spacy-factors.VectorsFactor.v1", "forget": 0.2},
+        "lines": {"@layers": "spacy-factors.LineFactor.v1", "width": 2},
     }
     settings = {"tok2vec": {"factors": factors, "width": width}, "head": head, "pool_width": 5}
     pipe = nlp.add_pipe(factory, config={"model": settings})
-    tags = {"Black  tar and heroin or tar": ["B-A", "I-A", "L-A", "O", "U-B", None, "O"], "": [], "Heroin": ["U-B"]}
+    tags = {
+        "Black  tar and heroin or\ntar": ["B-A", "I-A", "L-A", "O", "U-B", None, "O", "O"],
+        "": [],
+        "Heroin": ["U-B"],
+    }
     examples = [Example.from_dict(nlp.make_doc(text), {"entities": gold}) for text, gold in tags.items()]
     nlp.initialize(lambda: examples)
     randomize(pipe.model, rng)
     set_dropout_rate(pipe.model, 0.2)
+    check_model(pipe, examples)
 
+
+@pytest.mark.parametrize("combine", ["sum", "max"])
+def test_gradients_of_the_other_combinations(combine, rng, tmp_path):
+    (tmp_path / "paths").write_text("0110\ttar\t3\n10\tand\t9\n")
+    factors = {
+        "word": {**attribute_factor("LOWER"), "width": 3, "rows": 20},
+        "cluster": {"@layers": "spacy-factors.ClusterFactor.v1", "width": 3, "prefixes": [2]},
+    }
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe(
+        "idcnn_ner", config={"model": {"tok2vec": {"factors": factors, "width": 4, "combine": combine}}}
+    )
+    examples = [Example.from_dict(nlp.make_doc("tar and heroin"), {"entities": ["U-A", "O", "U-A"]})]
+    pipe.initialize(lambda: examples, factor_files={"cluster": str(tmp_path / "paths")})
+    randomize(pipe.model, rng)
+    check_model(pipe, examples)
+
+
+def check_model(pipe, examples):
     def run():
         np.random.seed(1)
         scores, backprop = pipe.model.begin_update([example.predicted for example in examples])
