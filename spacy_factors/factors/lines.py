@@ -24,7 +24,7 @@ def LineFactor(width: int = 8) -> Factor:
 
 def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backprop]:
     table: Floats = model.get_param("E")
-    flags = np.column_stack([tokens[BREAKS_BEFORE], tokens[BREAKS_AFTER]]) > 0
+    flags = np.array([tokens[BREAKS_BEFORE], tokens[BREAKS_AFTER]], dtype=bool).T
     if is_train and (draw := np.random.random()) < 2 * NOISE:
         flags = np.roll(flags, np.random.randint(len(flags) + 1), axis=0) * (draw < NOISE)
     X = model.ops.xp.asarray(flags.astype(table.dtype))

@@ -60,8 +60,7 @@ def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backp
     if is_train and model.attrs["forget"]:
         rows = np.where(forgotten(tokens[model.attrs["columns"][-1]], model.attrs["forget"]), -1, rows)
     Y = xp.asarray(table[rows], dtype="float32")
-    norms = xp.sqrt(xp.einsum("ij,ij->i", Y, Y))
-    Y *= (xp.asarray(rows >= 0) * model.attrs["scale"] / (norms + 1e-8)).astype("float32")[:, None]
+    Y *= (xp.asarray(rows >= 0) * (model.attrs["scale"] / (xp.sqrt((Y * Y).sum(axis=1)) + 1e-8)))[:, None]
     return Y, lambda dY: None
 
 

@@ -29,16 +29,17 @@ def forward(model: Model, keys: np.ndarray, is_train: bool) -> tuple[Floats, Bac
     if model.attrs["forget"]:
         keys = np.where(_known(model, keys, is_train), keys, UNSEEN)
     hashes: Floats = ops.hash(ops.xp.asarray(keys, order="C"), 0)
-    first, second = (hashes[:, :2].T % len(table)).astype("int32", order="C")
+    rows = (hashes[:, :2].T % len(table)).astype("int32", order="C")
 
     def backprop(dY: Floats) -> None:
         d_table = ops.xp.zeros_like(table)
         dY = ops.xp.ascontiguousarray(dY)
-        ops.scatter_add(d_table, first, dY)
-        ops.scatter_add(d_table, second, dY)
+        for each in rows:
+            ops.scatter_add(d_table, each, dY)
         model.inc_grad("E", d_table)
 
-    return table.take(first, axis=0) + table.take(second, axis=0), backprop
+    both = table.take(rows, axis=0)
+    return both[0] + both[1], backprop
 
 
 def init(model: Model, X: object = None, Y: object = None) -> None:

@@ -7,7 +7,7 @@ from thinc.api import Model, glorot_uniform_init
 
 from spacy_factors.errors import require_positive
 from spacy_factors.layers.types import Backprop, Floats, Sequences
-from spacy_factors.tagging.ragged import Packing
+from spacy_factors.tagging.ragged import packing_of
 
 
 def BiLSTM(*, hidden: int) -> Model[Sequences, Floats]:
@@ -31,8 +31,8 @@ def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[Floats,
     xp = model.ops.xp
     params: list[Floats] = [model.get_param(name) for name in ("Wx", "Wh", "b", "peepholes")]
     Wx, Wh, b, (peep_in, peep_out) = params
-    packing = Packing(sequences.lengths)
-    order, direction = xp.asarray(np.stack([packing.forward, packing.backward])), xp.arange(2)[:, None]
+    packing = packing_of(sequences.lengths)
+    order, direction = xp.asarray(np.array([packing.forward, packing.backward])), xp.arange(2)[:, None]
     X = sequences.rows[order]
     gates = X @ Wx
     gates += b

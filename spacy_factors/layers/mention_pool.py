@@ -21,14 +21,14 @@ def forward(model: Model, inputs: tuple[Floats, np.ndarray], is_train: bool) -> 
     xp = model.ops.xp
     X, keys = inputs
     # A group is numbered by its first place among the sorted keys, so some numbers go unused.
-    groups = xp.asarray(np.sort(keys).searchsorted(keys), dtype="int32")
+    groups = xp.asarray(np.sort(keys).searchsorted(keys), dtype="int32") if len(set(keys.tolist())) < len(keys) else None
 
     def group_means(values: Floats) -> Floats:
-        if not len(values):
+        if groups is None:
             return values
         sums = xp.zeros(values.shape, dtype=values.dtype)
         model.ops.scatter_add(sums, groups, values)
-        return sums.take(groups, axis=0) / xp.bincount(groups)[groups, None].astype(values.dtype)
+        return sums.take(groups, axis=0) / xp.bincount(groups)[groups][:, None].astype(values.dtype)
 
     Y, backprop_own = model.layers[0](X, is_train)
     shared, backprop_shared = model.layers[1](X, is_train)

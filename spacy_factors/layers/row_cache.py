@@ -1,7 +1,8 @@
 """Remember a factor's rows in prediction, so that each distinct token is embedded once."""
 
+from collections import defaultdict
 from functools import lru_cache
-from itertools import repeat
+from itertools import count
 from operator import is_
 from threading import Lock
 from typing import Any
@@ -50,16 +51,20 @@ def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backp
     keys = tokens.table @ _mixers(tokens.names, tuple(model.attrs["columns"]))
     with cache.lock:
         _drop_if_stale(model, tokens)
-        rows = np.fromiter(map(cache.index.get, keys.tolist(), repeat(-1)), dtype=np.int64, count=len(keys))
-        (missing,) = (rows < 0).nonzero()
-        if len(missing):
-            new, first, inverse = np.unique(keys[missing], return_index=True, return_inverse=True)
-            computed, size = factor.predict(tokens.select(missing[first])), len(cache.index)
+        index, size = cache.index, len(cache.index)
+        # Should anything raise, the keys that have no rows yet must not stay.
+        signature, cache.signature = cache.signature, ()
+        # A new key gets the next row.
+        rows = np.fromiter(map(index.__getitem__, keys.tolist()), dtype=np.int64, count=len(keys))
+        if len(index) > size:
+            (missing,) = (rows >= size).nonzero()
+            examples = np.empty(len(index) - size, dtype=np.int64)
+            examples[rows[missing] - size] = missing
+            computed = factor.predict(tokens.select(examples))
             if not size:
                 cache.table = xp.empty((max(MOST_ROWS, len(keys)), computed.shape[1]), dtype=computed.dtype)
-            cache.table[size : size + len(new)] = computed
-            cache.index.update(zip(new.tolist(), range(size, size + len(new)), strict=True))
-            rows[missing] = size + inverse
+            cache.table[size : len(index)] = computed
+        cache.signature = signature
         return cache.table.take(xp.asarray(rows), axis=0), lambda dY: None
 
 
@@ -74,7 +79,7 @@ def _drop_if_stale(model: Model, tokens: Tokens) -> None:
     signature = (vectors.n_keys, model.get_ref("witness").get_param("b").tobytes())
     is_full = len(cache.index) + len(tokens.table) > MOST_ROWS
     if is_full or signature != cache.signature or not all(map(is_, arrays, cache.arrays)):
-        cache.index, cache.arrays, cache.signature = {}, arrays, signature
+        cache.index, cache.arrays, cache.signature = defaultdict(count().__next__), arrays, signature
 
 
 @lru_cache

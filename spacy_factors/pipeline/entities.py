@@ -8,7 +8,6 @@ from spacy.tokens import Doc, Span, SpanGroup
 from thinc.api import Ops
 
 from spacy_factors.layers.types import TagScores
-from spacy_factors.pipeline.gold import IOB_BEGIN, IOB_INSIDE
 from spacy_factors.tagging.decoding import decode
 from spacy_factors.tagging.ragged import firsts_of
 from spacy_factors.tagging.tokens import BREAKS_BEFORE
@@ -45,6 +44,8 @@ def find_spans(ops: Ops, scores: TagScores, *, around_entities: bool, temperatur
         emissions, kept = emissions[free], kept[free]
     transitions = None if scores.transitions is None else ops.to_numpy(scores.transitions) / temperature
     spans, confidences = decode(emissions, transitions, places=kept, breaks=breaks)
+    if not len(confidences):
+        return found
 
     starts, ends = words[spans.starts], words[spans.ends - 1] + 1
     owners = ends_of_docs.searchsorted(starts, side="right")
@@ -94,4 +95,5 @@ def write_spans(doc: Doc, found: Found, labels: Sequence[str], *, key: str) -> N
 
 
 def _is_taken(iob: np.ndarray) -> np.ndarray:
-    return (iob == IOB_BEGIN) | (iob == IOB_INSIDE)
+    """The odd codes are those for the first and the later tokens of an entity."""
+    return (iob & 1).astype(bool)

@@ -11,7 +11,7 @@ from spacy_factors.errors import ConfigError, InputError
 from spacy_factors.tagging.ragged import ranges
 from spacy_factors.tagging.scheme import UNKNOWN, Spans, spans_to_tags, tags_to_spans
 
-IOB_MISSING, IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = range(4)
+IOB_OUTSIDE = 2
 
 
 def gold_tags(examples: Sequence[Example], labels: Sequence[str], spans_key: str | None = None) -> np.ndarray:

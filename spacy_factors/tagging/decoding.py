@@ -22,10 +22,13 @@ def decode(
     places: (rows,) the token of each row, in order. All other tokens are outside.
     breaks: (tokens,) true where no span may run on from the token before, as at the start of each text.
     """
-    doubtful = emissions[:, OUTSIDE + 1 :].max(axis=1) > emissions[:, OUTSIDE] - CERTAIN_MARGIN
+    leads = emissions[:, OUTSIDE + 1 :].max(axis=1) - emissions[:, OUTSIDE]
+    # A tag in place of outside changes two transitions, and wins only if they make up for all that it lacks.
+    most_gained = 0 if transitions is None else 2 * (transitions.max() - transitions[OUTSIDE, OUTSIDE])
+    if not (leads > -min(most_gained, CERTAIN_MARGIN)).any():
+        return Spans(places[:0], places[:0], places[:0]), np.zeros(0)
+    doubtful = leads > -CERTAIN_MARGIN
     places = places[doubtful]
-    if not len(places):
-        return Spans(places, places, places), np.zeros(0)
     lattice = Lattice(emissions[doubtful], transitions, stretches(places, breaks))
     tags = lattice.best_tags()
     starts, ends, labels = tags_to_spans(tags)

@@ -5,7 +5,7 @@ A sequence y scores  sum_t emissions[t, y_t] + transitions[y_(t-1), y_t],  with 
 
 import numpy as np
 
-from spacy_factors.tagging.ragged import Packing
+from spacy_factors.tagging.ragged import packing_of
 from spacy_factors.tagging.scheme import OUTSIDE, legal_transitions
 
 # Keeps a permitted tag's weight, and a product of a few of them, above float64's underflow.
@@ -20,28 +20,29 @@ class Lattice:
     """
 
     def __init__(self, emissions: np.ndarray, transitions: np.ndarray | None, lengths: np.ndarray) -> None:
-        self.packing = packing = Packing(lengths)
+        self.packing = packing = packing_of(lengths)
         moves = legal_transitions(emissions.shape[1]).astype(np.float64)
         self.moves = moves = moves if transitions is None else moves * np.exp(transitions)
-        scores = emissions[packing.forward].astype(np.float64)
-        peaks = scores.max(axis=1, keepdims=True)
+        self.row_of = packing.row_of
+        scores = emissions.take(packing.forward, axis=0).astype(np.float64)
+        self._peaks = peaks = scores.max(axis=1, keepdims=True)
         weights = np.exp(np.maximum(scores - peaks, LOWEST_SCORE)) * np.isfinite(scores)
         weights[packing.is_last] *= moves[:, OUTSIDE]
 
         self.alpha = alpha = np.empty_like(weights)
-        scales = np.empty_like(peaks)
+        self._scales = scales = np.empty_like(peaks)
         for rows, previous in packing.steps:
             reached = weights[rows] * (moves[OUTSIDE] if previous is None else alpha[previous] @ moves)
             np.divide(reached, reached.sum(axis=1, keepdims=True, out=scales[rows]), out=alpha[rows])
-        self.log_total = float(np.log(scales).sum() + peaks.sum())
 
         self.weights = weights = weights / scales
         self.beta = beta = np.ones_like(weights)
         for rows, previous in reversed(packing.steps[1:]):
             np.matmul(weights[rows] * beta[rows], moves.T, out=beta[previous])
 
-        self.row_of = np.empty_like(packing.forward)
-        self.row_of[packing.forward] = np.arange(len(scores))
+    @property
+    def log_total(self) -> float:
+        return float(np.log(self._scales).sum() + self._peaks.sum())
 
     def marginals(self) -> np.ndarray:
         """(tokens, tags): the probability of each tag at each token."""
@@ -69,9 +70,10 @@ class Lattice:
         return tags[self.row_of]
 
     def span_probabilities(self, tags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """The probability that the tokens from each start to its end carry exactly their `tags`."""
-        steps = self.moves[np.roll(tags, 1), tags] * self.weights[self.row_of, tags]
+        """The probability that the tokens of each span carry exactly their `tags`. The spans are all that those make."""
+        steps = self.weights[self.row_of, tags]
+        steps[1:] *= self.moves[tags[:-1], tags[1:]]
+        steps[tags == OUTSIDE] = 1
         steps[starts] = self.alpha[self.row_of[starts], tags[starts]]
-        bounds = np.column_stack([starts, ends]).ravel()
-        paths = np.multiply.reduceat(np.append(steps, 1.0), bounds)[::2]
+        paths = np.multiply.reduceat(steps, starts)
         return np.minimum(paths * self.beta[self.row_of[ends - 1], tags[ends - 1]], 1.0)

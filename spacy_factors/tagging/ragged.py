@@ -1,5 +1,6 @@
 """Index arithmetic for sequences that lie end to end in one array."""
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,7 +30,8 @@ def firsts_of(lengths: np.ndarray) -> np.ndarray:
 
 def stretches(places: np.ndarray, breaks: np.ndarray) -> np.ndarray:
     """The lengths of the runs of neighbours among the sorted `places`. A run also starts where `breaks` is true."""
-    starts = np.ones(len(places) + 1, dtype=bool)
+    starts = np.empty(len(places) + 1, dtype=bool)
+    starts[0] = starts[-1] = True
     starts[1:-1] = (places[1:] - places[:-1] > 1) | breaks[places[1:]]
     (bounds,) = starts.nonzero()
     return bounds[1:] - bounds[:-1]
@@ -66,6 +68,7 @@ class Packing:
 
     forward:  (items,) the index of each packed row, reading every sequence from its start.
     backward: (items,) the same, reading every sequence from its end.
+    row_of:   (items,) the inverse of `forward`.
     steps:    one (rows, previous) pair of slices per step: its packed rows, and the same sequences' rows a step
               earlier. `previous` is None at the first step.
     """
@@ -78,9 +81,21 @@ class Packing:
         first = starts_of(lengths)[sequence]
         self.forward = first + time
         self.backward = first + lengths[sequence] - 1 - time
+        self.row_of = np.empty_like(self.forward)
+        self.row_of[self.forward] = np.arange(len(time))
         self.is_last = time == lengths[sequence] - 1
         self.steps: list[tuple[slice, slice | None]] = []
         start, before = 0, None
         for count in running.tolist():
             self.steps.append((slice(start, start + count), None if before is None else slice(before, before + count)))
             start, before = start + count, start
+
+
+def packing_of(lengths: np.ndarray) -> Packing:
+    """Short texts bring the same few lengths again and again, so their packings are kept. Nothing may change one."""
+    return _small_packing(*small) if len(lengths) < 8 and sum(small := lengths.tolist()) < 200 else Packing(lengths)
+
+
+@lru_cache(maxsize=1000)
+def _small_packing(*lengths: int) -> Packing:
+    return Packing(np.array(lengths, dtype=np.int64))

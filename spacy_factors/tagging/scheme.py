@@ -36,7 +36,7 @@ def spans_to_tags(spans: Spans, length: int) -> np.ndarray:
 
 def tags_to_spans(tags: np.ndarray) -> Spans:
     """The spans of a legal tag sequence."""
-    tagged = np.flatnonzero(tags)
+    (tagged,) = tags.nonzero()
     labels, roles = np.divmod(tags[tagged] - 1, 4)
     opens = (roles == BEGIN) | (roles == UNIT)
     return Spans(tagged[opens], tagged[roles >= LAST] + 1, labels[opens])
