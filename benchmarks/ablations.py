@@ -21,8 +21,8 @@ from spacy_factors.teacher import boundaries, candidates, growth, teacher
 from spacy_factors.teacher.sample import Sample
 from spacy_factors.texts.corpus import Corpus
 from spacy_factors.texts.gold import read_gold, to_doc
-from spacy_factors.workflow.read import load_sample
 from spacy_factors.workflow.run import Run, saved_settings
+from spacy_factors.workflow.steps.read import load_sample
 
 
 def term_scores_only(self: teacher.Teacher, scores: np.ndarray) -> np.ndarray:

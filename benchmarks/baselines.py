@@ -14,7 +14,7 @@ from spacy_factors.texts.gold import GoldText
 from spacy_factors.vocabulary.pretrained import load_space
 from spacy_factors.vocabulary.spaces import look_up, unit
 from spacy_factors.workflow.run import Run, saved_settings
-from spacy_factors.workflow.vectors import load_lexicon, load_spaces
+from spacy_factors.workflow.steps.vectors import load_lexicon, load_spaces
 
 NEIGHBOURS = [0, 30, 100, 300, 1000, 3000]
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from spacy_factors.stores.locations import open_store
-from spacy_factors.workflow.gathering import Gatherer
-from spacy_factors.workflow.named_sources import open_sources
-from spacy_factors.workflow.seeds_file import Reddit, Settings
+from spacy_factors.workflow.collection.gathering import Gatherer
+from spacy_factors.workflow.collection.named_sources import open_sources
+from spacy_factors.workflow.settings.seeds_file import Reddit, Settings
 from tests.workflow.reddit_server import serving
 from tests.workflow.stories import story_threads
 

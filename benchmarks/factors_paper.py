@@ -14,8 +14,8 @@ from training import Dataset, load_config, trained
 
 from spacy_factors.evaluation.bootstrap import paired_test
 from spacy_factors.evaluation.results import Evaluation
-from spacy_factors.workflow.cluster import cluster
-from spacy_factors.workflow.scoring import evaluate
+from spacy_factors.workflow.corpora.cluster import cluster
+from spacy_factors.workflow.corpora.scoring import evaluate
 
 MODEL = "components.factored_ner.model"
 FACTORS = ["lemma", "cluster", "pos", "chunk"]

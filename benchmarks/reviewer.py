@@ -25,7 +25,7 @@ def answer_questions(output: Path, labelled: Path, language: str, count: int) ->
     with spacy_factors.review(output) as review:
         for _ in range(count):
             started = time.perf_counter()
-            question = next(question for question in review.questions() if fold(question.term) in verdicts)
+            question = next(question for question in review.questions(patience=None) if fold(question.term) in verdicts)
             review.answer(question.term, verdicts[fold(question.term)].most_common(1)[0][0])
             waits.append(time.perf_counter() - started)
     return max(waits)

@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 from training import PEER, Dataset, Trained, load_config, trained, without_blis
 
 from spacy_factors.texts.records import read_records
-from spacy_factors.workflow.scoring import evaluate
+from spacy_factors.workflow.corpora.scoring import evaluate
 
 OURS = ["idcnn", "bilstm"]
 INSTALLED = f"{PEER} as installed"

@@ -7,9 +7,14 @@ __version__ = "0.1.0"
 
 # Imported on first use, because a shipped pipeline loads this package without the workflow's libraries.
 _LAZY = {
-    "add_to": "spacy_factors.workflow.adding",
+    "add_to": "spacy_factors.workflow.shipping.adding",
+    "cluster": "spacy_factors.workflow.corpora.cluster",
+    "compare": "spacy_factors.workflow.corpora.scoring",
+    "convert": "spacy_factors.workflow.corpora.convert",
+    "evaluate": "spacy_factors.workflow.corpora.scoring",
     "learn": "spacy_factors.workflow.learn",
     "review": "spacy_factors.workflow.review",
+    "tag": "spacy_factors.workflow.bulk.tag",
 }
 
 

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from spacy_factors.cli import main
-from spacy_factors.workflow.seeds_file import read_settings
+from spacy_factors.workflow.settings.seeds_file import read_settings
 from tests.workflow.stories import write_stories
 from tests.workflow.web.helpers import review_command
 

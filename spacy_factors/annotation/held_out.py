@@ -3,24 +3,20 @@
 A hash of a text's words decides, so a text stays on its side whatever the seeds, the answers and the other texts are.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from hashlib import blake2b
 from itertools import pairwise
 
 import numpy as np
-from spacy.language import Language
 from spacy.strings import get_string_id
 
 from spacy_factors.tagging.ragged import positions_in
 from spacy_factors.texts.corpus import Corpus
-from spacy_factors.texts.matching import Matcher
 from spacy_factors.texts.spelling import fold
 
 SHARE = 0.05
 # A longer text counts as several, so that each is quick to check and a corpus of a few books still has a share.
 MOST_PASSAGES = 4
-# A passage that shares this many tokens in a row with a text is a copy of it.
-SHARED_RUN = 10
 
 
 class HeldOut:
@@ -49,13 +45,3 @@ class HeldOut:
         tokens = (part or self._corpus).tokens
         digests = (blake2b(self._words[tokens[a:b]].tobytes(), digest_size=8).digest() for a, b in pairwise(edges))
         return np.frombuffer(b"".join(digests), dtype="<u8") / 2.0**64
-
-
-def copies_of(texts: Sequence[str], corpus: Corpus, nlp: Language) -> np.ndarray:
-    """(passages,) whether the passage quotes one of the texts."""
-    found = np.zeros(len(corpus.lengths), dtype=bool)
-    if texts:
-        starts, keys = Matcher(corpus).runs_of(SHARED_RUN)
-        quoted = Matcher(Corpus.tokenize(nlp, texts)).runs_of(SHARED_RUN)[1]
-        found[corpus.passage_of(starts[np.isin(keys, quoted)])] = True
-    return found

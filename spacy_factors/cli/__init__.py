@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from spacy_factors import __version__
-from spacy_factors.cli import learning, reviewing, storing, tagging
+from spacy_factors.cli import corpora, learning, reviewing, scoring, shipping, storing, tagging
 from spacy_factors.errors import SpacyFactorsError
 
 
@@ -15,10 +15,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="spacy-factors", description="Entity recognisers for spaCy, from seed words.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    learning.add_commands(commands)
-    reviewing.add_commands(commands)
-    storing.add_commands(commands)
-    tagging.add_commands(commands)
+    for group in (learning, reviewing, tagging, shipping, corpora, scoring, storing):
+        group.add_commands(commands)
     options = parser.parse_args(arguments)
 
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -70,8 +70,8 @@ def _learn(options: Namespace) -> None:
 
 
 def _step(options: Namespace) -> None:
-    from spacy_factors.workflow.options import load_settings
     from spacy_factors.workflow.run import open_run
+    from spacy_factors.workflow.settings.options import load_settings
     from spacy_factors.workflow.single_step import run_step
 
     with open_run(load_settings(options.seeds, **_settings(options)), options.output, options.packages) as run:

@@ -6,8 +6,6 @@ from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
-from spacy_factors.cli import shipping
-
 
 def add_commands(commands: Any) -> None:
     parser = commands.add_parser("review", help="open a page to correct a run's terms, measure it and try it")
@@ -19,8 +17,6 @@ def add_commands(commands: Any) -> None:
     parser = commands.add_parser("ask", help="answer questions about a run's terms at the terminal")
     parser.add_argument("output", type=Path, metavar="DIR", help="the output folder of learn")
     parser.set_defaults(run=_ask)
-
-    shipping.add_commands(commands)
 
 
 def _port(value: str) -> int:

@@ -35,7 +35,7 @@ def _add(commands: Any, name: str, summary: str, run: Callable[[Namespace], None
 
 
 def _list(options: Namespace) -> None:
-    from spacy_factors.workflow.storing import list_sources
+    from spacy_factors.workflow.collection.storing import list_sources
 
     counts, purged = list_sources(options.folder, options.store)
     for source, count in counts.items():
@@ -49,13 +49,13 @@ def _list(options: Namespace) -> None:
 
 
 def _export(options: Namespace) -> None:
-    from spacy_factors.workflow.storing import export_texts
+    from spacy_factors.workflow.collection.storing import export_texts
 
     print(f"Wrote {export_texts(options.folder, options.file, options.store):,} texts to {options.file}")
 
 
 def _import(options: Namespace) -> None:
-    from spacy_factors.workflow.storing import import_texts
+    from spacy_factors.workflow.collection.storing import import_texts
 
     count = import_texts(options.folder, options.file, options.store)
     print(f"Imported {count:,} texts. To learn from all that the store has, pass --reuse all to learn.")
@@ -66,7 +66,7 @@ def _purge(options: Namespace) -> None:
         raise InputError(
             "Say what to purge: --source NAME, or --deleted. `spacy-factors store list` names the sources."
         )
-    from spacy_factors.workflow.purge import allow_again, purge
+    from spacy_factors.workflow.collection.purge import allow_again, purge
 
     if options.undo:
         print(f"The next run may collect from {', '.join(allow_again(options.folder, options.source, options.store))}")

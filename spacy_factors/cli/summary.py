@@ -11,8 +11,8 @@ from urllib.request import url2pathname
 
 from spacy_factors.vocabulary.terms import KEEP
 from spacy_factors.web.report import pieces
-from spacy_factors.workflow.evaluate import UNKNOWN_ACCURACY
 from spacy_factors.workflow.learn import Learnt
+from spacy_factors.workflow.results.description import UNKNOWN_ACCURACY
 
 TERMS_SHOWN, EXAMPLES_SHOWN = 25, 5
 
@@ -29,8 +29,9 @@ def print_summary(learnt: Learnt) -> None:
         figures = f"precision {100 * gold['p']:.1f}, recall {100 * gold['r']:.1f}, F1 {100 * gold['f']:.1f}"
         print(f"\nOn your {gold['texts']:,} labelled texts: {figures}")
     else:
-        print(f"\n{UNKNOWN_ACCURACY} To measure it, add `gold: FILE` to the seeds file.")
+        print(f"\n{UNKNOWN_ACCURACY} Add `gold: FILE` to the seeds file, or check some in the review page.")
     print(f"\nModel ({learnt.recognizer}): {learnt.model}\nReport: {learnt.report}")
+    print(f"Correct it with:\n  {shlex.join(['spacy-factors', 'review', str(learnt.model.parent)])}")
     print(f"\nInstall it with:\n  {shlex.join(['pip', 'install', *_own_source(), str(learnt.wheel)])}")
     print(f'Load it with:\n  spacy.load("{learnt.wheel.name.partition("-")[0]}")')
 

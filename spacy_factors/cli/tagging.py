@@ -4,12 +4,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from spacy_factors.cli import corpora, scoring
+from spacy_factors.cli.corpora import add_text_column
 
 
 def add_commands(commands: Any) -> None:
-    corpora.add_commands(commands)
-    scoring.add_commands(commands)
     parser = commands.add_parser("tag", help="find entities in files")
     parser.add_argument("model", help="a pipeline's folder or package name")
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="files of texts, or folders")
@@ -17,7 +15,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--format", choices=["jsonl", "docbin"], help="default: docbin if the output ends in .spacy, otherwise jsonl"
     )
-    corpora.add_text_column(parser)
+    add_text_column(parser)
     parser.add_argument("--threshold", type=float, default=0.0, metavar="P", help="leave out less confident entities")
     parser.add_argument("--processes", type=int, default=1, metavar="N", help="default: 1")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="tag on the workers of this Dask scheduler")
@@ -25,7 +23,7 @@ def add_commands(commands: Any) -> None:
 
 
 def _tag(options: Namespace) -> None:
-    from spacy_factors.workflow.tag import tag
+    from spacy_factors.workflow.bulk.tag import tag
 
     names = ["format", "text_column", "threshold", "processes", "scheduler"]
     settings = {name: getattr(options, name) for name in names}

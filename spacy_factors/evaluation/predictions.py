@@ -10,8 +10,8 @@ from spacy.tokens import Doc, Span
 
 from spacy_factors.errors import ConfigError, InputError
 from spacy_factors.texts.column_docs import CHUNKS
+from spacy_factors.texts.faults import fault_in
 from spacy_factors.texts.gold import CharSpan, Gold
-from spacy_factors.texts.records import fault_in
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,9 @@ def forward(model: Model, inputs: tuple[Floats, np.ndarray], is_train: bool) -> 
     xp = model.ops.xp
     X, keys = inputs
     # A group is numbered by its first place among the sorted keys, so some numbers go unused.
-    groups = xp.asarray(np.sort(keys).searchsorted(keys), dtype="int32") if len(set(keys.tolist())) < len(keys) else None
+    groups = (
+        xp.asarray(np.sort(keys).searchsorted(keys), dtype="int32") if len(set(keys.tolist())) < len(keys) else None
+    )
 
     def group_means(values: Floats) -> Floats:
         if groups is None:

@@ -70,7 +70,7 @@ class Lattice:
         return tags[self.row_of]
 
     def span_probabilities(self, tags: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """The probability that the tokens of each span carry exactly their `tags`. The spans are all that those make."""
+        """The probability that the tokens of each span carry exactly their `tags`. Pass all the spans of those."""
         steps = self.weights[self.row_of, tags]
         steps[1:] *= self.moves[tags[:-1], tags[1:]]
         steps[tags == OUTSIDE] = 1

@@ -13,9 +13,10 @@ from spacy.vocab import Vocab
 from spacy_factors.errors import InputError
 from spacy_factors.texts.column_docs import column_doc
 from spacy_factors.texts.columns import read_columns
+from spacy_factors.texts.faults import fault_in
 from spacy_factors.texts.files import format_of, read_lines
+from spacy_factors.texts.json_texts import parse_object
 from spacy_factors.texts.labels import require_one_spelling
-from spacy_factors.texts.records import fault_in, parse_object
 
 # First character, the character after the last, and the label.
 CharSpan = tuple[int, int, str]

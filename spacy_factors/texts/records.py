@@ -8,10 +8,8 @@ from pathlib import Path
 from spacy_factors.errors import InputError
 from spacy_factors.texts.faults import Record, fault_in, line_records
 from spacy_factors.texts.files import KEPT, MARKER, OWNED, format_of, open_bytes
-from spacy_factors.texts.json_texts import json_line_records, json_records, parse_object
+from spacy_factors.texts.json_texts import json_line_records, json_records
 from spacy_factors.texts.table_texts import table_records
-
-__all__ = ["Record", "fault_in", "parse_object", "read_records", "text_files"]
 
 logger = logging.getLogger(__name__)
 # Files of these kinds often lie beside texts without being any: settings, metadata, a sitemap.

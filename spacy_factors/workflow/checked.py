@@ -8,7 +8,7 @@ from typing import Any
 from spacy_factors.errors import InputError
 from spacy_factors.texts.files import read_lines, replacing
 from spacy_factors.texts.gold import CharSpan, GoldText, read_gold
-from spacy_factors.texts.records import parse_object
+from spacy_factors.texts.json_texts import parse_object
 from spacy_factors.workflow.run import Run
 
 FORMAT_VERSION = 1

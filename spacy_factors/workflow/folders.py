@@ -1,7 +1,6 @@
-"""Taking an output folder for one run, and replacing the folders in it so that a crash loses none."""
+"""Taking an output folder for one run at a time."""
 
 import errno
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from spacy_factors.errors import InputError, SpacyFactorsError
 from spacy_factors.texts.files import MARKER, OWNED
+from spacy_factors.workflow.outputs import put_back
 
 # Names that a user might well give a folder of their own.
 COMMON_NAMES = ["model", "corpus"]
@@ -39,54 +39,12 @@ def taking(folder: Path) -> Iterator[None]:
         with lock:
             marker.write_text("")
             for name in COMMON_NAMES:
-                _put_back(folder / name)
+                put_back(folder / name)
             try:
                 yield
             finally:
                 with suppress(OSError):
                     marker.write_text(" ".join(name for name in COMMON_NAMES if not (folder / name).exists()))
-
-
-@contextmanager
-def replacing_folder(folder: Path) -> Iterator[Path]:
-    """An empty draft, which takes the place of `folder` once the block has ended without an error."""
-    draft = _beside(folder, "partial")
-    _put_back(folder)
-    _discard_old(folder)
-    draft.mkdir(parents=True)
-    try:
-        yield draft
-        if folder.exists():
-            folder.rename(_beside(folder, "old"))
-        draft.rename(folder)
-    finally:
-        _put_back(folder)
-        _discard_old(folder)
-
-
-def remove_folder(folder: Path) -> None:
-    """Also what a killed run has left of it."""
-    _discard_old(folder)
-    if folder.exists():
-        shutil.rmtree(folder.rename(_beside(folder, "partial")))
-
-
-def _put_back(folder: Path) -> None:
-    """Undo a replacement that stopped between its two renames."""
-    if not folder.exists() and _beside(folder, "old").exists():
-        _beside(folder, "old").rename(folder)
-
-
-def _discard_old(folder: Path) -> None:
-    draft, old = _beside(folder, "partial"), _beside(folder, "old")
-    shutil.rmtree(draft, ignore_errors=True)
-    if old.exists():
-        # Renamed first, so that a folder called old is always whole.
-        shutil.rmtree(old.rename(draft), ignore_errors=True)
-
-
-def _beside(folder: Path, kind: str) -> Path:
-    return folder.with_name(f".{folder.name}.{kind}")
 
 
 @contextmanager

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from spacy_factors.vocabulary.terms import Term
-from spacy_factors.workflow.annotate import annotate
-from spacy_factors.workflow.collect import collect
 from spacy_factors.workflow.edits import listed_terms
-from spacy_factors.workflow.evaluate import evaluate
-from spacy_factors.workflow.expand import expand
-from spacy_factors.workflow.options import load_settings
-from spacy_factors.workflow.package import package, wheel_path
-from spacy_factors.workflow.read import read
 from spacy_factors.workflow.run import Location, Run, open_run, read_json
-from spacy_factors.workflow.train import train
-from spacy_factors.workflow.vectors import vectors
+from spacy_factors.workflow.settings.options import load_settings
+from spacy_factors.workflow.steps.annotate import annotate
+from spacy_factors.workflow.steps.collect import collect
+from spacy_factors.workflow.steps.evaluate import evaluate
+from spacy_factors.workflow.steps.expand import expand
+from spacy_factors.workflow.steps.package import package, wheel_path
+from spacy_factors.workflow.steps.read import read
+from spacy_factors.workflow.steps.train import train
+from spacy_factors.workflow.steps.vectors import vectors
 
 STEPS: dict[str, Callable[[Run], None]] = {
     step.__name__: step for step in (collect, vectors, read, expand, annotate, train, evaluate, package)

@@ -18,15 +18,40 @@ def check_output_file(output: Path, inputs: Iterable[Path]) -> None:
 @contextmanager
 def replacing_folder(folder: Path) -> Iterator[Path]:
     """An empty draft, which takes the place of `folder` once the block has ended without an error."""
-    draft, old = (folder.with_name(f".{folder.name}.{kind}") for kind in ("partial", "old"))
-    for leftover in (draft, old):
-        shutil.rmtree(leftover, ignore_errors=True)
+    draft = _beside(folder, "partial")
+    put_back(folder)
+    _discard_old(folder)
     draft.mkdir(parents=True)
     try:
         yield draft
         if folder.exists():
-            folder.rename(old)
+            folder.rename(_beside(folder, "old"))
         draft.rename(folder)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    shutil.rmtree(old, ignore_errors=True)
+        put_back(folder)
+        _discard_old(folder)
+
+
+def remove_folder(folder: Path) -> None:
+    """Also what a killed run has left of it."""
+    _discard_old(folder)
+    if folder.exists():
+        shutil.rmtree(folder.rename(_beside(folder, "partial")))
+
+
+def put_back(folder: Path) -> None:
+    """Undo a replacement that stopped between its two renames."""
+    if not folder.exists() and _beside(folder, "old").exists():
+        _beside(folder, "old").rename(folder)
+
+
+def _discard_old(folder: Path) -> None:
+    draft, old = _beside(folder, "partial"), _beside(folder, "old")
+    shutil.rmtree(draft, ignore_errors=True)
+    if old.exists():
+        # Renamed first, so that a folder called old is always whole.
+        shutil.rmtree(old.rename(draft), ignore_errors=True)
+
+
+def _beside(folder: Path, kind: str) -> Path:
+    return folder.with_name(f".{folder.name}.{kind}")

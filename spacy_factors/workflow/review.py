@@ -15,12 +15,12 @@ from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.answers import COLUMNS, Answer, read_answers, save_answers
 from spacy_factors.vocabulary.tables import read_table, write_table
 from spacy_factors.workflow.edits import current_answers, listed_terms
-from spacy_factors.workflow.expand import make_teacher
-from spacy_factors.workflow.labelled import implied_answers, labelled_docs
-from spacy_factors.workflow.read import load_sample
 from spacy_factors.workflow.run import Location, Run, open_run, saved_settings
-from spacy_factors.workflow.seeds_file import MOST_TERM_CHARACTERS
-from spacy_factors.workflow.vectors import load_stand_ins
+from spacy_factors.workflow.settings.seeds_file import MOST_TERM_CHARACTERS
+from spacy_factors.workflow.steps.expand import make_teacher
+from spacy_factors.workflow.steps.labelled import implied_answers, labelled_docs
+from spacy_factors.workflow.steps.read import load_sample
+from spacy_factors.workflow.steps.vectors import load_stand_ins
 
 
 class Review:

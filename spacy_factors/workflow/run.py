@@ -14,8 +14,9 @@ from typing import Any
 from spacy_factors import __version__
 from spacy_factors.errors import InputError
 from spacy_factors.texts.files import replacing
-from spacy_factors.workflow.folders import replacing_folder, taking
-from spacy_factors.workflow.seeds_file import Settings, read_settings, write_settings
+from spacy_factors.workflow.folders import taking
+from spacy_factors.workflow.outputs import replacing_folder
+from spacy_factors.workflow.settings.seeds_file import Settings, read_settings, write_settings
 
 logger = logging.getLogger(__name__)
 SAVED_SETTINGS = ".settings.yml"
@@ -102,11 +103,9 @@ def save_settings(run: Run) -> None:
 
 def saved_settings(folder: Path) -> Settings:
     """All settings of the last run that got as far as a term list."""
-    # Older folders have only the labels, the language and the labelled files, in the second place.
-    for path in (folder / SAVED_SETTINGS, folder / "work" / "expand" / "seeds.yml"):
-        if path.exists():
-            return read_settings(path)
-    raise InputError(f"{folder} has no term list. Give the output folder of `spacy-factors learn`.")
+    if not (folder / SAVED_SETTINGS).exists():
+        raise InputError(f"{folder} has no term list. Give the output folder of `spacy-factors learn`.")
+    return read_settings(folder / SAVED_SETTINGS)
 
 
 def fingerprint(inputs: Any) -> str:

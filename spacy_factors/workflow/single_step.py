@@ -28,7 +28,7 @@ def run_step(run: Run, name: str, *, earlier: Sequence[str]) -> None:
     if earlier and name in finished:
         logger.info("Skipping %s: nothing changed", name)
         return
-    getattr(import_module(f"spacy_factors.workflow.{name}"), name)(run)
+    getattr(import_module(f"spacy_factors.workflow.steps.{name}"), name)(run)
     if (now := _made(run)) != made:
         finished = [step for step in finished if step in earlier]
     # What was given is as it was before the step, so an edit made meanwhile counts as a change.

@@ -11,8 +11,8 @@ from spacy_factors.cli import main
 from spacy_factors.errors import SpacyFactorsError
 from spacy_factors.vocabulary.bigrams import Bigrams
 from spacy_factors.vocabulary.brown import _Window
-from spacy_factors.workflow.cluster import cluster
-from spacy_factors.workflow.convert import convert
+from spacy_factors.workflow.corpora.cluster import cluster
+from spacy_factors.workflow.corpora.convert import convert
 from tests.workflow.public_data import public_data
 from tests.workflow.stories import write_jsonl
 

@@ -13,7 +13,7 @@ from spacy_factors.errors import InputError
 from spacy_factors.texts.columns import is_column_file, read_columns
 from spacy_factors.texts.gold import read_gold
 from spacy_factors.texts.iob import irregular_spans, spans_to_tags, tags_to_spans
-from spacy_factors.workflow.convert import convert
+from spacy_factors.workflow.corpora.convert import convert
 from tests.workflow.public_data import public_data
 from tests.workflow.stories import write_jsonl
 

@@ -17,8 +17,9 @@ import pytest
 from spacy_factors.cli import main
 from spacy_factors.errors import InputError
 from spacy_factors.stores.locations import open_store
-from spacy_factors.workflow.folders import replacing_folder, taking
+from spacy_factors.workflow.folders import taking
 from spacy_factors.workflow.learn import STEPS, load_settings
+from spacy_factors.workflow.outputs import replacing_folder
 from spacy_factors.workflow.run import open_run
 from tests.workflow.helpers import bytes_under, ci_only, run_until, steps_run
 from tests.workflow.stories import SEEDS, story_threads, write_stories

@@ -15,7 +15,7 @@ from spacy_factors.errors import InputError
 from spacy_factors.texts.gold import GoldText, read_gold, to_doc
 from spacy_factors.vocabulary.pretrained import load_space
 from spacy_factors.vocabulary.spaces import look_up
-from spacy_factors.workflow.seeds_file import read_settings
+from spacy_factors.workflow.settings.seeds_file import read_settings
 from tests.workflow.stories import write_jsonl
 
 

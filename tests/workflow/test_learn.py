@@ -188,7 +188,7 @@ def test_the_project_runs_the_same_steps_as_learn():
 
 
 def test_a_corpus_past_the_limit_is_sampled(tmp_path, monkeypatch, log):
-    monkeypatch.setattr("spacy_factors.workflow.corpus_builder.MOST_CHARACTERS", 20_000)
+    monkeypatch.setattr("spacy_factors.workflow.collection.corpus_builder.MOST_CHARACTERS", 20_000)
     (tmp_path / "seeds.yml").write_text(SEEDS)
     run = run_until("collect", tmp_path, texts=write_stories(tmp_path / "texts.jsonl"))
     corpus = Corpus.load(run.work("collect") / "corpus.npz")

@@ -13,8 +13,8 @@ from spacy_factors.evaluation.bootstrap import intervals, paired_test
 from spacy_factors.evaluation.calibration import calibration_error
 from spacy_factors.evaluation.scores import Score
 from spacy_factors.pipeline.entities import register_confidence
-from spacy_factors.workflow.convert import convert
-from spacy_factors.workflow.scoring import evaluate
+from spacy_factors.workflow.corpora.convert import convert
+from spacy_factors.workflow.corpora.scoring import evaluate
 from tests.workflow.public_data import public_data
 from tests.workflow.stories import write_jsonl
 

@@ -17,9 +17,9 @@ from weasel.util import load_project_config
 import spacy_factors
 from spacy_factors.cli import main
 from spacy_factors.errors import ConfigError
-from spacy_factors.workflow.description import describe
+from spacy_factors.workflow.results.description import describe
 from spacy_factors.workflow.run import write_json
-from spacy_factors.workflow.seeds_file import read_settings
+from spacy_factors.workflow.settings.seeds_file import read_settings
 from tests.workflow.helpers import ci_only, run_until
 from tests.workflow.stories import stories, write_stories
 

@@ -11,8 +11,8 @@ from spacy_factors.cli import main
 from spacy_factors.errors import ConfigError, InputError
 from spacy_factors.sources import Context, register
 from spacy_factors.sources.dumps import DumpSource
-from spacy_factors.workflow.collect import collect
 from spacy_factors.workflow.run import open_run, read_json, saved_settings
+from spacy_factors.workflow.steps.collect import collect
 from tests.workflow.dask_cluster import running_cluster
 from tests.workflow.helpers import bytes_under, collected, run_until, steps_run, texts_in
 from tests.workflow.public_data import public_data

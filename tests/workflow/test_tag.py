@@ -16,10 +16,10 @@ from spacy.training import Corpus
 
 from spacy_factors.cli import main
 from spacy_factors.errors import ConfigError, InputError
-from spacy_factors.workflow import tag as tagging
-from spacy_factors.workflow import tag_worker
-from spacy_factors.workflow.parts import Parts, open_parts
-from spacy_factors.workflow.tag import tag
+from spacy_factors.workflow.bulk import tag as tagging
+from spacy_factors.workflow.bulk import worker as tag_worker
+from spacy_factors.workflow.bulk.parts import Parts, open_parts
+from spacy_factors.workflow.bulk.tag import tag
 from tests.runtime.helpers import CITIES, DRUGS, FRAMES, trained
 from tests.workflow.dask_cluster import cluster  # noqa: F401
 from tests.workflow.stories import write_jsonl
@@ -28,7 +28,7 @@ TEXTS = [f"{FRAMES[i % 3].format([*DRUGS, f'word{i}'][i % 5], CITIES[i % 2])} {i
 # The command with small parts. It stops after the third, so that the test can kill it there.
 STALLING = """
 import sys, time
-from spacy_factors.workflow import parts, tag
+from spacy_factors.workflow.bulk import parts, tag
 tag.PART_SIZES["jsonl"] = (10, 10**6)
 def add(self, part, add=parts.Parts.add):
     add(self, part)

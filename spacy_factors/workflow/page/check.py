@@ -6,19 +6,20 @@ from threading import RLock
 
 from spacy.tokens import Doc
 
-from spacy_factors.annotation.held_out import HeldOut, copies_of
+from spacy_factors.annotation.held_out import HeldOut
 from spacy_factors.errors import InputError
+from spacy_factors.evaluation.accuracy import measure, with_labels
+from spacy_factors.texts.copies import copies_of
 from spacy_factors.texts.corpus import Corpus
 from spacy_factors.texts.gold import CharSpan
 from spacy_factors.texts.pipelines import blank_pipeline
 from spacy_factors.texts.spelling import fold
 from spacy_factors.web.desks import TokenSpan, View
-from spacy_factors.workflow.accuracy import measure, with_labels
 from spacy_factors.workflow.checked import CheckedFile
-from spacy_factors.workflow.labelled import labelled_docs
 from spacy_factors.workflow.page.model import ModelDesk
 from spacy_factors.workflow.run import Run
-from spacy_factors.workflow.vectors import load_lexicon
+from spacy_factors.workflow.steps.labelled import labelled_docs
+from spacy_factors.workflow.steps.vectors import load_lexicon
 
 # More than a person checks in one sitting.
 MOST_WAITING = 2000
@@ -42,8 +43,8 @@ class CheckDesk:
     def current(self) -> View:
         with self._lock:
             view: View = {"file": str(self._file.path), "can_undo": bool(self._done), "item": None, "scores": None}
-            if not self._model.holds_out:
-                return view | {"notice": "Retrain first: Check needs a model that was trained without its texts."}
+            if not self._model.is_trained:
+                return view | {"notice": "There is no model yet. Retrain first."}
             if gold := with_labels(self._file.gold(), self._labels):
                 view["scores"] = measure(gold, self._model.docs([text.text for text in gold]), self._labels)
             if not self._waiting:
@@ -60,7 +61,7 @@ class CheckDesk:
 
     def save(self, text: str, spans: Sequence[TokenSpan] | None) -> None:
         with self._lock:
-            if not self._model.holds_out or self._waiting[:1] != [text]:
+            if not self._model.is_trained or self._waiting[:1] != [text]:
                 raise InputError("This text is not the one that is open. Reload the page.")
             self._file.add(text, None if spans is None else self._in_characters(self._model.docs([text])[0], spans))
             self._done.append((self._waiting.pop(0), spans))

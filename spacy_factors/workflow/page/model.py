@@ -7,18 +7,16 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_factors.errors import InputError
+from spacy_factors.evaluation.accuracy import tagged
+from spacy_factors.texts.faults import fault_in
 from spacy_factors.texts.pipelines import load_pipeline
-from spacy_factors.texts.records import fault_in
 from spacy_factors.web.desks import View
-from spacy_factors.workflow.accuracy import tagged
-from spacy_factors.workflow.run import Run, read_json
+from spacy_factors.workflow.run import Run
 
 MOST_CHARACTERS = 20_000
 
 
 class ModelDesk:
-    """holds_out: whether the model's training left the held-out texts out."""
-
     def __init__(self, run: Run) -> None:
         self._run, self._lock = run, Lock()
         self.load()
@@ -30,7 +28,10 @@ class ModelDesk:
         with self._lock:
             self._nlp: Language | None = nlp
             self._docs: dict[str, Doc] = {}
-            self.holds_out: bool = finished and read_json(run.scores).get("held_out", False)
+
+    @property
+    def is_trained(self) -> bool:
+        return self._nlp is not None
 
     def tag(self, text: str) -> View:
         if fault := f"it has over {MOST_CHARACTERS:,} characters" if len(text) > MOST_CHARACTERS else fault_in(text):

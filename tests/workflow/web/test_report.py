@@ -8,8 +8,8 @@ import spacy
 from playwright.sync_api import expect
 
 from spacy_factors.vocabulary.terms import write_terms
-from spacy_factors.workflow.evaluate import evaluate
 from spacy_factors.workflow.run import open_run, saved_settings
+from spacy_factors.workflow.steps.evaluate import evaluate
 from tests.workflow.stories import stories, write_jsonl
 from tests.workflow.web.helpers import fits
 

@@ -10,7 +10,6 @@ import requests
 from spacy_factors.cli import main
 from spacy_factors.errors import InputError
 from spacy_factors.web.server import serving
-from spacy_factors.workflow.run import read_json, write_json
 
 ANSWER = {"term": "xanax", "label": None}
 
@@ -82,13 +81,6 @@ def test_bad_requests_get_a_reason_and_change_nothing(start, client, project):
         reply = client.post(f"{address}api/{path}", json=body)
         assert reply.status_code == 400 and reason in reply.text
     assert not any((project / "out" / name).exists() for name in ("answers.csv", "checked.jsonl"))
-
-
-def test_check_offers_nothing_that_an_older_model_may_have_trained_on(start, client, project):
-    scores = read_json(project / "out/scores.json")
-    write_json(project / "out/scores.json", {key: scores[key] for key in ("shipped", "recognizers", "examples")})
-    view = client.get(start() + "api/check").json()
-    assert view["item"] is None and "Retrain first" in view["notice"]
 
 
 def test_a_taken_port_and_a_wrong_folder_get_one_message(start, tmp_path, capsys, monkeypatch):

@@ -15,11 +15,11 @@ from spacy_factors.texts.files import digest
 from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.terms import KEEP
 from spacy_factors.workflow.edits import current_answers, publish_terms
-from spacy_factors.workflow.labelled import implied_answers, labelled_docs
-from spacy_factors.workflow.read import load_sample
 from spacy_factors.workflow.run import Run, save_settings, write_json
-from spacy_factors.workflow.seeds_file import Settings
-from spacy_factors.workflow.vectors import StandIns, load_stand_ins
+from spacy_factors.workflow.settings.seeds_file import Settings
+from spacy_factors.workflow.steps.labelled import implied_answers, labelled_docs
+from spacy_factors.workflow.steps.read import load_sample
+from spacy_factors.workflow.steps.vectors import StandIns, load_stand_ins
 
 logger = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from pathlib import Path
 from spacy_factors.errors import ConfigError
 from spacy_factors.texts.faults import FAULTS_SHOWN, Record
 from spacy_factors.texts.records import read_records, text_files
+from spacy_factors.workflow.bulk.job import Batch, Job
+from spacy_factors.workflow.bulk.parts import Part, Parts, open_parts
+from spacy_factors.workflow.bulk.writing import check_shard_folder, write_lines, write_shards
 from spacy_factors.workflow.outputs import check_output_file
-from spacy_factors.workflow.parts import Part, Parts, open_parts
 from spacy_factors.workflow.progress import Progress
-from spacy_factors.workflow.tag_job import Batch, Job
-from spacy_factors.workflow.tag_outputs import check_shard_folder, write_lines, write_shards
 from spacy_factors.workflow.workers import executor, ordered_map
 
 logger = logging.getLogger(__name__)
@@ -107,6 +107,6 @@ def _unfinished(batches: Iterable[Batch], parts: Parts, progress: Progress) -> I
 
 def _tag_batch(job: Job, batch: Batch) -> Part:
     # A process that only hands out the work need not wait for spaCy to load.
-    from spacy_factors.workflow.tag_worker import tag_batch
+    from spacy_factors.workflow.bulk.worker import tag_batch
 
     return tag_batch(job, batch)

@@ -11,8 +11,8 @@ from spacy.tokens import Doc, DocBin
 from spacy_factors.errors import ConfigError, InputError
 from spacy_factors.evaluation.predictions import confidence_of
 from spacy_factors.texts.pipelines import load_pipeline
-from spacy_factors.workflow.parts import Part
-from spacy_factors.workflow.tag_job import Batch, Job, model_digest
+from spacy_factors.workflow.bulk.job import Batch, Job, model_digest
+from spacy_factors.workflow.bulk.parts import Part
 
 # A Vocab keeps every word that it has met, so the pipeline is loaded anew once it has gained this many strings.
 # `nlp.memory_zone` would do without that, but it turns off the tokenizer's cache and forgets the common words too.

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from spacy_factors import __version__
 from spacy_factors.errors import InputError
+from spacy_factors.texts.faults import Record
 from spacy_factors.texts.files import digest
-from spacy_factors.texts.records import Record
 
 
 class Job(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy_factors.errors import InputError
 from spacy_factors.texts.pipelines import load_pipeline
-from spacy_factors.workflow.adding import add_to
+from spacy_factors.workflow.shipping.adding import add_to
 
 
 def combine(model: str, pipeline: str, output: Path, **placing: Any) -> list[str]:

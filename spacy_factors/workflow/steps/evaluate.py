@@ -10,22 +10,20 @@ import spacy
 from spacy.language import Language
 from spacy.training import Corpus, Example
 
+from spacy_factors.evaluation.accuracy import measure, with_labels
 from spacy_factors.texts.files import digest
 from spacy_factors.texts.gold import GoldText, read_gold
-from spacy_factors.workflow.accuracy import measure, with_labels
-from spacy_factors.workflow.adding import add_to
-from spacy_factors.workflow.annotate import holds_out
 from spacy_factors.workflow.checked import CheckedFile
-from spacy_factors.workflow.description import UNKNOWN_ACCURACY, describe
-from spacy_factors.workflow.examples import surest_examples
-from spacy_factors.workflow.reporting import write_report
-from spacy_factors.workflow.run import Run, replacing_folder, write_json
-from spacy_factors.workflow.train import FACTORIES
-
-__all__ = ["UNKNOWN_ACCURACY", "evaluate"]
+from spacy_factors.workflow.outputs import replacing_folder
+from spacy_factors.workflow.results.description import describe
+from spacy_factors.workflow.results.examples import surest_examples
+from spacy_factors.workflow.results.reporting import write_report
+from spacy_factors.workflow.run import Run, write_json
+from spacy_factors.workflow.shipping.adding import add_to
+from spacy_factors.workflow.steps.train import FACTORIES
 
 logger = logging.getLogger(__name__)
-# Of `scores.json`. The first had no "format", no intervals and no "checked".
+# Of `scores.json`.
 FORMAT_VERSION = 2
 
 
@@ -35,7 +33,7 @@ def evaluate(run: Run) -> None:
     def make(folder: Path) -> None:
         given = {
             "gold": read_gold(settings.gold) if settings.gold else [],
-            "checked": checked.gold() if holds_out(run) else [],
+            "checked": checked.gold(),
         }
         labelled = {source: with_labels(texts, settings.labels) for source, texts in given.items()}
         pipelines = {factory: _shippable(run, factory) for factory in FACTORIES}
@@ -47,7 +45,6 @@ def evaluate(run: Run) -> None:
         scores = {
             "format": FORMAT_VERSION,
             "shipped": best,
-            "held_out": holds_out(run),
             "recognizers": results,
             "examples": surest_examples(run, pipelines[best], [ex.text for ex in _dev(run, pipelines[best])]),
         }

@@ -10,11 +10,12 @@ from spacy_factors.stores.locations import open_store
 from spacy_factors.stores.purged import Purged
 from spacy_factors.texts.posts import REDDIT_ID, is_deleted
 from spacy_factors.workflow.checked import CheckedFile
+from spacy_factors.workflow.collection.storing import named_in, open_existing_store, store_location
 from spacy_factors.workflow.edits import current_answers, edited_digest, withdraw_terms
-from spacy_factors.workflow.folders import remove_folder, taking
+from spacy_factors.workflow.folders import taking
+from spacy_factors.workflow.outputs import remove_folder
 from spacy_factors.workflow.run import DEFAULT_STORE, Run, fingerprint, saved_settings
-from spacy_factors.workflow.seeds_file import Settings
-from spacy_factors.workflow.storing import named_in, open_existing_store, store_location
+from spacy_factors.workflow.settings.seeds_file import Settings
 
 # Stands for the store's marks as they were when this folder's files were last cleared.
 CLEARED = ".purged"

@@ -23,8 +23,8 @@ from spacy_factors.vocabulary.slots import slot_space
 from spacy_factors.vocabulary.spaces import unit
 from spacy_factors.workflow.edits import current_answers
 from spacy_factors.workflow.run import Run, read_json, write_json
-from spacy_factors.workflow.seeds_file import Settings
-from spacy_factors.workflow.vectors import StandIns, identity, load_lexicon, load_spaces, load_stand_ins
+from spacy_factors.workflow.settings.seeds_file import Settings
+from spacy_factors.workflow.steps.vectors import StandIns, identity, load_lexicon, load_spaces, load_stand_ins
 
 logger = logging.getLogger(__name__)
 FEWEST_WORDS = 20

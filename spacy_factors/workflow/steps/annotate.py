@@ -8,18 +8,20 @@ import numpy as np
 from spacy.tokens import DocBin
 
 from spacy_factors.annotation.docs import annotated_docs
-from spacy_factors.annotation.held_out import SHARE, HeldOut, copies_of
+from spacy_factors.annotation.held_out import SHARE, HeldOut
 from spacy_factors.annotation.word_table import word_table
 from spacy_factors.errors import InputError
 from spacy_factors.factors.vectors import save_table
 from spacy_factors.teacher.sample import Sample
+from spacy_factors.texts.copies import copies_of
 from spacy_factors.texts.pipelines import blank_pipeline
 from spacy_factors.texts.spelling import fold
 from spacy_factors.workflow.checked import CheckedFile
-from spacy_factors.workflow.expand import load_labels
-from spacy_factors.workflow.labelled import labelled_docs
-from spacy_factors.workflow.read import load_sample
-from spacy_factors.workflow.run import Run, replacing_folder, write_json
+from spacy_factors.workflow.outputs import replacing_folder
+from spacy_factors.workflow.run import Run, write_json
+from spacy_factors.workflow.steps.expand import load_labels
+from spacy_factors.workflow.steps.labelled import labelled_docs
+from spacy_factors.workflow.steps.read import load_sample
 
 logger = logging.getLogger(__name__)
 ATTRIBUTES = ["ORTH", "ENT_IOB", "ENT_TYPE"]
@@ -54,16 +56,10 @@ def annotate(run: Run) -> None:
             dev.to_disk(draft / "dev.spacy")
         save_table(folder / "words.npz", *word_table(sample))
         write_json(folder / "tokens.json", sum(map(len, train.tokens)))
-        write_json(folder / "held_out.json", SHARE)
         logger.info("Annotated %s entities in %s passages", f"{len(spans.starts):,}", f"{len(sample.passages):,}")
 
     outputs = [run.corpus / "train.spacy", run.corpus / "dev.spacy"]
     run.step("annotate", [run.stamp("expand"), SHARE, quotes], make, outputs=outputs)
-
-
-def holds_out(run: Run) -> bool:
-    """Whether the training data lacks the held-out texts. That of an older version has them."""
-    return (run.work("annotate") / "held_out.json").exists()
 
 
 def _quotes(run: Run, sample: Sample, checked: Sequence[str]) -> list[int]:

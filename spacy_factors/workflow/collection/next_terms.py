@@ -7,10 +7,10 @@ from spacy_factors.texts.corpus import Corpus
 from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.lexicon import Lexicon
 from spacy_factors.vocabulary.terms import KEEP
-from spacy_factors.workflow.expand import make_teacher
-from spacy_factors.workflow.read import read_sample
-from spacy_factors.workflow.seeds_file import Settings
-from spacy_factors.workflow.vectors import make_spaces
+from spacy_factors.workflow.settings.seeds_file import Settings
+from spacy_factors.workflow.steps.expand import make_teacher
+from spacy_factors.workflow.steps.read import read_sample
+from spacy_factors.workflow.steps.vectors import make_spaces
 
 
 def next_terms(corpus: Corpus, settings: Settings, searched: Sequence[str]) -> list[str]:

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from spacy_factors.errors import InputError
 from spacy_factors.texts.pipelines import blank_pipeline
 from spacy_factors.workflow.learn import STEPS
-from spacy_factors.workflow.seeds_file import read_settings
+from spacy_factors.workflow.settings.seeds_file import read_settings
 
 # A label, its seeds and its counter-examples, which suit the example texts.
 EXAMPLE = ("CHEMICAL", ["sodium", "methane", "sulfuric acid"], ["electron", "molecule", "reaction"])
@@ -56,7 +56,7 @@ def write_project(
 
 def _render(**values: Any) -> dict[str, str]:
     environment = Environment(
-        loader=PackageLoader("spacy_factors.workflow"),
+        loader=PackageLoader("spacy_factors.workflow.shipping"),
         undefined=StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,

@@ -7,17 +7,15 @@ import numpy as np
 
 from spacy_factors.errors import InputError
 from spacy_factors.stores.base import text_key
+from spacy_factors.texts.copies import copies_of
 from spacy_factors.texts.corpus import Corpus
 from spacy_factors.texts.gold import read_gold
-from spacy_factors.texts.matching import Matcher
 from spacy_factors.texts.pipelines import blank_pipeline
-from spacy_factors.workflow.seeds_file import Settings
+from spacy_factors.workflow.settings.seeds_file import Settings
 
 logger = logging.getLogger(__name__)
 FEWEST_TOKENS = 1000
 MOST_CHARACTERS = 100_000_000
-# A passage that shares this many tokens in a row with a gold text is a copy of it.
-SHARED_RUN = 10
 
 
 class CorpusBuilder:
@@ -34,9 +32,7 @@ class CorpusBuilder:
         others = (text for text in texts if not gold or text_key(text.casefold()) not in withheld)
         corpus = Corpus.tokenize(nlp, _sampled(others), cache=self._tokenized)
         if gold and len(corpus.tokens):
-            starts, keys = Matcher(corpus).runs_of(SHARED_RUN)
-            copied = starts[np.isin(keys, Matcher(Corpus.tokenize(nlp, gold)).runs_of(SHARED_RUN)[1])]
-            corpus = corpus.select(np.setdiff1d(np.arange(len(corpus.lengths)), corpus.passage_of(copied)))
+            corpus = corpus.select(np.flatnonzero(~copies_of(gold, corpus, nlp)))
         if len(corpus.tokens) < FEWEST_TOKENS:
             raise InputError(
                 f"There is too little text: {len(corpus.tokens):,} tokens{' besides the gold texts' * bool(gold)}. "

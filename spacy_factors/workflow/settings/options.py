@@ -8,7 +8,7 @@ from typing import Any
 
 from spacy_factors.errors import InputError, require_positive
 from spacy_factors.workflow.run import Location
-from spacy_factors.workflow.seeds_file import Settings, read_settings
+from spacy_factors.workflow.settings.seeds_file import Settings, read_settings
 
 
 def load_settings(

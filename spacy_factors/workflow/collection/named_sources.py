@@ -12,7 +12,7 @@ from spacy_factors.sources.files import FileSource
 from spacy_factors.sources.reddit import RedditSource
 from spacy_factors.sources.registry import make_source
 from spacy_factors.texts.records import text_files
-from spacy_factors.workflow.seeds_file import Settings
+from spacy_factors.workflow.settings.seeds_file import Settings
 from spacy_factors.workflow.workers import executor, ordered_map
 
 

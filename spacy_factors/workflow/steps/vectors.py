@@ -15,7 +15,7 @@ from spacy_factors.vocabulary.pretrained import load_space
 from spacy_factors.vocabulary.spaces import look_up, train_space, unit
 from spacy_factors.vocabulary.wordnet import train_poincare
 from spacy_factors.workflow.run import Run, read_json, write_json
-from spacy_factors.workflow.seeds_file import Settings
+from spacy_factors.workflow.settings.seeds_file import Settings
 
 logger = logging.getLogger(__name__)
 MENTIONS_OF_A_STAND_IN = 5

@@ -15,8 +15,8 @@ from thinc.api import Config
 
 from spacy_factors.errors import SpacyFactorsError
 from spacy_factors.texts.files import digest
-from spacy_factors.workflow import tethered
 from spacy_factors.workflow.run import Run, read_json
+from spacy_factors.workflow.steps import tethered
 
 logger = logging.getLogger(__name__)
 FACTORIES = ["idcnn_ner", "factored_ner"]
@@ -54,7 +54,7 @@ def checkpoints(folder: Path) -> list[dict[str, Any]]:
 
 
 def _config(run: Run, factory: str, output: Path) -> Config:
-    template = files("spacy_factors.workflow").joinpath("training.cfg").read_text(encoding="utf-8")
+    template = files("spacy_factors.workflow.steps").joinpath("training.cfg").read_text(encoding="utf-8")
     config = Config().from_str(template, interpolate=False)
     training, annotated = config["training"], run.work("annotate")
 

@@ -18,13 +18,13 @@ from spacy_factors.sources.files import FileSource
 from spacy_factors.stores.base import BY_HAND, Request, Store, Stored
 from spacy_factors.stores.purged import Purged
 from spacy_factors.texts.files import digest
-from spacy_factors.workflow.gathering import Gatherer
-from spacy_factors.workflow.named_sources import open_sources
+from spacy_factors.workflow.collection.gathering import Gatherer
+from spacy_factors.workflow.collection.named_sources import open_sources
+from spacy_factors.workflow.collection.storing import named_in, open_run_store, source_counts
 from spacy_factors.workflow.run import Run, fingerprint, read_json, write_json
-from spacy_factors.workflow.storing import named_in, open_run_store, source_counts
 
 if TYPE_CHECKING:
-    from spacy_factors.workflow.corpus_builder import CorpusBuilder
+    from spacy_factors.workflow.collection.corpus_builder import CorpusBuilder
 
 logger = logging.getLogger(__name__)
 EVERYTHING = "all"
@@ -90,7 +90,7 @@ class _Collection:
 
     @cached_property
     def _builder(self) -> "CorpusBuilder":
-        from spacy_factors.workflow.corpus_builder import CorpusBuilder
+        from spacy_factors.workflow.collection.corpus_builder import CorpusBuilder
 
         return CorpusBuilder(self._settings)
 
@@ -117,7 +117,7 @@ class _Collection:
         key = fingerprint([sorted(requests), searched, settings.labels, settings.terms_per_round, settings.language])
         path = self._run.folder / "work" / "rounds" / f"{key}.json"
         if not path.exists():
-            from spacy_factors.workflow.next_terms import next_terms
+            from spacy_factors.workflow.collection.next_terms import next_terms
 
             corpus = self._builder.build((stored.text for stored in self._texts(requests)), again=True)
             write_json(path, next_terms(corpus, settings, searched))

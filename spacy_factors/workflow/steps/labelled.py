@@ -13,7 +13,7 @@ from spacy_factors.texts.gold import read_gold, to_doc
 from spacy_factors.texts.pipelines import blank_pipeline
 from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.answers import Answer
-from spacy_factors.workflow.seeds_file import Settings
+from spacy_factors.workflow.settings.seeds_file import Settings
 
 logger = logging.getLogger(__name__)
 # The share of a term's labelled mentions that must agree before they count as an answer.

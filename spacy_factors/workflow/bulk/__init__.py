@@ -1,0 +1,1 @@
+"""`tag`: a pipeline over files of any size."""

@@ -1,0 +1,1 @@
+"""The commands for labelled corpora and Brown clusters."""

@@ -1,0 +1,1 @@
+"""The seeds file, and the options that replace its keys."""

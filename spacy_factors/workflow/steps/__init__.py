@@ -1,0 +1,1 @@
+"""The steps of `learn`, one a file, and what only they need."""
