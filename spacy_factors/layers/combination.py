@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from thinc.api import Model
 
 from spacy_factors.errors import ConfigError, require_positive
+from spacy_factors.layers.adversary import Adversary
 from spacy_factors.layers.dense import Dense, initialize_sized
 from spacy_factors.layers.dropout import Dropout
 from spacy_factors.layers.types import Backprop, Factor, Floats
@@ -22,7 +23,8 @@ def Combination(factors: Mapping[str, Factor], *, way: str, width: int | None) -
         raise ConfigError(f"The setting combine is {way!r}. Set it to one of {', '.join(WAYS)}.")
     # A saved config may list its sections in another order, and weights are loaded by position.
     names = sorted(factors)
-    layers: dict[str, Model] = {**{f"factor:{name}": factors[name] for name in names}, "dropout": Dropout()}
+    layers: dict[str, Model] = {f"factor:{name}": factors[name] for name in names}
+    layers |= {"adversary": Adversary(), "dropout": Dropout()}
     if width is not None:
         require_positive(width=width)
         layers["projection"] = Dense(width=width)
@@ -47,14 +49,15 @@ def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backp
     outputs = [factor(tokens, is_train) for factor in factors_of(model).values() if factor.get_dim("nO")]
     parts = [part for part, _ in outputs]
     joined = xp.concatenate(parts, axis=1) if way == "concat" else getattr(xp, way)(xp.stack(parts), axis=0)
-    Y, backprop_dropout = model.get_ref("dropout")(joined, is_train)
+    Y, backprop_adversary = model.get_ref("adversary")(joined, is_train)
+    Y, backprop_dropout = model.get_ref("dropout")(Y, is_train)
     if projection is not None:
         # A single-precision product rounds a row by the batch's size, and a cache would hand that on to later texts.
         Y, backprop_projection = projection(Y if is_train else Y.astype("float64"), is_train)
         Y = Y.astype(joined.dtype, copy=False)
 
     def backprop(dY: Floats) -> None:
-        dY = backprop_dropout(dY if projection is None else backprop_projection(dY))
+        dY = backprop_adversary(backprop_dropout(dY if projection is None else backprop_projection(dY)))
         columns = pairwise([0, *accumulate(part.shape[1] for part in parts)])
         for (part, callback), (first, last) in zip(outputs, columns, strict=True):
             callback(dY[:, first:last] if way == "concat" else dY if way == "sum" else dY * (part == joined))

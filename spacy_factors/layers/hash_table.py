@@ -44,7 +44,7 @@ def forward(model: Model, keys: np.ndarray, is_train: bool) -> tuple[Floats, Bac
 
 def init(model: Model, X: object = None, Y: object = None) -> None:
     shape = (model.get_dim("nV"), model.get_dim("nO"))
-    model.set_param("E", uniform_init(model.ops, shape, lo=-0.05, hi=0.05))
+    model.set_param("E", uniform_init(model.ops, shape, lo=-0.5, hi=0.5))
     model.attrs["seen"] = np.zeros_like(model.attrs["seen"])
 
 

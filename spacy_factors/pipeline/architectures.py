@@ -6,7 +6,7 @@ from thinc.api import Model
 
 from spacy_factors.errors import ConfigError
 from spacy_factors.factors.attribute import AttributeFactor
-from spacy_factors.factors.lines import LineFactor
+from spacy_factors.factors.spacing import SpacingFactor
 from spacy_factors.factors.vectors import VectorsFactor
 from spacy_factors.layers.convolution import Convolution
 from spacy_factors.layers.factored_embed import FactoredEmbed
@@ -20,7 +20,7 @@ SCREEN = 0.001
 
 
 def build_factored_embed(
-    width: int | None = 96, factors: dict[str, Any] | None = None, combine: str = "concat"
+    width: int | None = 128, factors: dict[str, Any] | None = None, combine: str = "concat"
 ) -> Model:
     """The factored embedding. Without `factors`, it has those that need no upstream pipe.
 
@@ -32,7 +32,7 @@ def build_factored_embed(
             "shape": AttributeFactor("SHAPE", width=24, rows=500),
             "prefix": AttributeFactor("PREFIX", width=16, rows=500),
             "suffix": AttributeFactor("SUFFIX", width=24, rows=2000),
-            "lines": LineFactor(),
+            "spacing": SpacingFactor(),
             "vectors": VectorsFactor(forget=0.07),
         }
     for name, factor in factors.items():

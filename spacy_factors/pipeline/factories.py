@@ -12,12 +12,10 @@ MODELS: dict[str, dict[str, Any]] = {
     "idcnn_ner": {
         "encoder": {"@architectures": "spacy-factors.DilatedCNN.v1", "dilations": [1, 2], "repeats": 2},
         "head": "softmax",
-        "pool_width": 64,
     },
     "factored_ner": {
         "encoder": {"@architectures": "spacy-factors.BiLSTM.v1", "hidden": 100, "window": 64, "margin": 8},
         "head": "crf",
-        "pool_width": 96,
     },
 }
 
@@ -29,10 +27,18 @@ def make_recognizer(
     overwrite: bool,
     spans_key: str | None,
     temperature: float,
+    adversarial: float,
     scorer: Callable | None,
 ) -> EntityRecognizer:
     return EntityRecognizer(
-        nlp.vocab, model, name, overwrite=overwrite, spans_key=spans_key, temperature=temperature, scorer=scorer
+        nlp.vocab,
+        model,
+        name,
+        overwrite=overwrite,
+        spans_key=spans_key,
+        temperature=temperature,
+        adversarial=adversarial,
+        scorer=scorer,
     )
 
 
@@ -44,12 +50,14 @@ for _factory, _model in MODELS.items():
         default_config={
             "model": {
                 "@architectures": "spacy-factors.EntityTagger.v1",
-                "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 96, "factors": None},
+                "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 128, "factors": None},
+                "pool_width": 128,
                 **_model,
             },
             "overwrite": False,
             "spans_key": None,
             "temperature": 1.0,
+            "adversarial": 0.0,
             "scorer": {"@scorers": "spacy.ner_scorer.v1"},
         },
         default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},

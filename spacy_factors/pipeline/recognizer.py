@@ -12,9 +12,10 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
-from thinc.api import Model
+from thinc.api import Model, Optimizer
 
 from spacy_factors.errors import ConfigError
+from spacy_factors.layers.adversary import attacking
 from spacy_factors.layers.combination import factors_of
 from spacy_factors.layers.types import TagScores
 from spacy_factors.pipeline.entities import Found, find_spans, register_confidence, write_entities, write_spans
@@ -41,10 +42,13 @@ class EntityRecognizer(TrainablePipe):
         overwrite: bool = False,
         spans_key: str | None = None,
         temperature: float = 1.0,
+        adversarial: float = 0.0,
         scorer: Callable | None = None,
     ) -> None:
         if not temperature > 0:
             raise ConfigError(f"The setting temperature is {temperature!r}. Set it to a number above 0.")
+        if not adversarial >= 0:
+            raise ConfigError(f"The setting adversarial is {adversarial!r}. Set it to a length above 0, or to 0.")
         self.vocab = vocab
         self.model = model
         self.name = name
@@ -52,6 +56,7 @@ class EntityRecognizer(TrainablePipe):
         self.overwrite = overwrite
         self.spans_key = spans_key
         self.temperature = temperature
+        self.adversarial = adversarial
         self.scorer = scorer
         self._rehearsal_model = None
         register_confidence()
@@ -125,6 +130,21 @@ class EntityRecognizer(TrainablePipe):
                 write_entities(doc, found, labels, overwrite=self.overwrite)
             else:
                 write_spans(doc, found, labels, key=self.spans_key)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        examples = list(examples)
+        with attacking(self.model, self.adversarial) as twice:
+            losses = super().update(examples, drop=drop, sgd=None if twice else sgd, losses=losses)
+            if twice:
+                super().update(examples, drop=drop, sgd=sgd)
+        return losses
 
     def get_loss(self, examples: Iterable[Example], scores: TagScores) -> tuple[float, TagScores]:
         return tagger_loss(self.model.ops, scores, gold_tags(list(examples), self.labels, self.spans_key))

@@ -10,14 +10,15 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_factors.errors import ConfigError
-from spacy_factors.tagging.ragged import starts_of
+from spacy_factors.tagging.ragged import firsts_of, starts_of
 
 # Attributes that a pipe has to set, unlike those that follow from the word.
 PREDICTED = {"POS", "TAG", "LEMMA", "DEP"}
 # A column named with this and a key of `doc.spans` gives each token's label and place in that group's spans.
 SPANS = "spans:"
-# Columns with the number of line breaks, up to 2, in the white space before and after the token.
-BREAKS_BEFORE, BREAKS_AFTER = "BREAKS_BEFORE", "BREAKS_AFTER"
+# Columns with the number of line breaks, up to 2, in the white space before and after the token, and with
+# whether it is a punctuation mark that touches a word on each side.
+SPACING = BREAKS_BEFORE, BREAKS_AFTER, JOINS = "BREAKS_BEFORE", "BREAKS_AFTER", "JOINS"
 
 
 @dataclass(slots=True)
@@ -35,7 +36,7 @@ class Tokens:
         table = np.concatenate([doc.to_array(attributes) for doc in docs]).reshape(-1, len(names))
         tokens = cls(docs[0].vocab, names, table, np.array([len(doc) for doc in docs]))
         if BREAKS_BEFORE in names:
-            tokens._count_breaks()
+            tokens._read_spacing()
         for name in annotations:
             if name.startswith(SPANS):
                 tokens[name][:] = np.concatenate([_span_keys(doc, name.removeprefix(SPANS)) for doc in docs])
@@ -63,9 +64,13 @@ class Tokens:
         strings = self.vocab.strings
         return [strings[key] for key in keys.tolist()], inverse
 
-    def _count_breaks(self) -> None:
-        before, after = self[BREAKS_BEFORE], self[BREAKS_AFTER]
-        before[:] = after[:] = 0
+    def _read_spacing(self) -> None:
+        before, after, joins = (self[name] for name in SPACING)
+        before[:] = after[:] = joins[:] = 0
+        is_word = (self["IS_PUNCT"] | self["IS_SPACE"]) == 0
+        # Whether the next token follows without a space, in the same text.
+        touches = (self["SPACY"] == 0) > firsts_of(self.lengths)[1:]
+        joins[1:-1] = self["IS_PUNCT"][1:-1] & (touches[1:-1] & is_word[2:] & (touches & is_word)[:-2])
         (spaces,) = self["IS_SPACE"].nonzero()
         if len(spaces):
             strings, inverse = self.select(spaces).distinct_strings("ORTH")
@@ -80,9 +85,9 @@ class Tokens:
 @cache
 def _plan(names: tuple[str, ...]) -> tuple[tuple[str, ...], list[int | str], list[str]]:
     """The columns, the attribute to read for each (a stand-in if it is derived), and those that earlier pipes set."""
-    if BREAKS_BEFORE in names or BREAKS_AFTER in names:
-        names = tuple(dict.fromkeys([*names, BREAKS_BEFORE, BREAKS_AFTER, "IS_SPACE", "ORTH"]))
-    attributes: list[int | str] = [ORTH if name.startswith((SPANS, "BREAKS")) else IDS[name] for name in names]
+    if set(SPACING) & set(names):
+        names = tuple(dict.fromkeys([*names, *SPACING, "IS_SPACE", "IS_PUNCT", "SPACY", "ORTH"]))
+    attributes: list[int | str] = [ORTH if name in SPACING or name.startswith(SPANS) else IDS[name] for name in names]
     return names, attributes, [name for name in names if name in PREDICTED or name.startswith(SPANS)]
 
 

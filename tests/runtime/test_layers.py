@@ -113,7 +113,7 @@ def test_whole_model_gradients_with_dropout(factory, head, width, rng):
         "word": {**attribute_factor("LOWER"), "width": 3, "rows": 20, "forget": 0.3},
         "letters": {"@layers": "spacy-factors.CharacterFactor.v1", "width": 4, "character_width": 2},
         "vectors": {"@layers": "spacy-factors.VectorsFactor.v1", "forget": 0.2},
-        "lines": {"@layers": "spacy-factors.LineFactor.v1", "width": 2},
+        "spacing": {"@layers": "spacy-factors.SpacingFactor.v1", "width": 2},
     }
     settings = {"tok2vec": {"factors": factors, "width": width}, "head": head, "pool_width": 5}
     pipe = nlp.add_pipe(factory, config={"model": settings})

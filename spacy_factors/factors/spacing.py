@@ -1,0 +1,31 @@
+"""A factor for what white space tells: the line break that ends a headline, and the hyphen that is no dash."""
+
+import numpy as np
+from thinc.api import Model
+
+from spacy_factors.errors import require_positive
+from spacy_factors.layers.types import Backprop, Factor, Floats
+from spacy_factors.tagging.tokens import SPACING, Tokens
+
+# The rows start at zero, and would otherwise take long to count beside the other factors'.
+GAIN = 4
+
+
+def SpacingFactor(width: int = 12) -> Factor:
+    """The sum of a row each for a line break before the token, one after it, and a mark that joins two words.
+
+    All start at zero, so line breaks mean nothing to a model whose training texts had none.
+    """
+    require_positive(width=width)
+    attrs = {"columns": list(SPACING)}
+    return Model("spacing", forward, init=init, dims={"nO": width}, params={"E": None}, attrs=attrs)
+
+
+def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backprop]:
+    table: Floats = model.get_param("E")
+    X = model.ops.xp.asarray(np.array([tokens[name] for name in SPACING], dtype=bool).T * table.dtype.type(GAIN))
+    return X @ table, lambda dY: model.inc_grad("E", X.T @ dY)
+
+
+def init(model: Model, X: object = None, Y: object = None) -> None:
+    model.set_param("E", model.ops.alloc2f(len(SPACING), model.get_dim("nO")))

@@ -1,0 +1,39 @@
+"""Adversarial training (Miyato et al., 2017): learn from each batch again, with its embeddings pushed the worst way."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from thinc.api import Model
+
+from spacy_factors.layers.types import Backprop, Floats
+
+
+def Adversary() -> Model[Floats, Floats]:
+    """The identity, except within `attacking`. There it moves each row along its gradient from the pass before."""
+    return Model("adversary", forward, attrs={"step": 0.0, "gradient": None})
+
+
+@contextmanager
+def attacking(model: Model, step: float) -> Iterator[bool]:
+    """Within the block, a second training pass over a batch is adversarial. Gives whether one would differ at all."""
+    layers = [node for node in model.walk() if node.name == "adversary"] if step else []
+    for layer in layers:
+        layer.attrs["step"] = step
+    try:
+        yield bool(layers)
+    finally:
+        for layer in layers:
+            layer.attrs.update(step=0.0, gradient=None)
+
+
+def forward(model: Model, X: Floats, is_train: bool) -> tuple[Floats, Backprop]:
+    xp, step, gradient = model.ops.xp, model.attrs["step"], model.attrs["gradient"]
+    if is_train and gradient is not None:
+        X = X + gradient * (step / (xp.sqrt(xp.einsum("ij,ij->i", gradient, gradient)) + 1e-12))[:, None]
+
+    def backprop(dY: Floats) -> Floats:
+        if step:
+            model.attrs["gradient"] = dY
+        return dY
+
+    return X, backprop
