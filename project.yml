@@ -4,6 +4,9 @@ description: From two or three seed words to a small, fast entity recogniser. Ed
 vars:
   seeds: assets/seeds.yml
   output: output/all
+  # Your own copy of CoNLL-2003: a folder with eng.train, eng.testa and eng.testb.
+  conll: assets/conll2003
+  vectors: en_core_web_lg
   cooking_url: https://raw.githubusercontent.com/explosion/projects/504e1e428238a08fb038c04af04ea4b3b34756af/tutorials/ner_food_ingredients/assets
 
 directories: [assets, configs, packages]
@@ -21,6 +24,7 @@ assets:
 workflows:
   all: [example-texts, collect, vectors, read, expand, annotate, train, evaluate, package, summary]
   cooking: [learn-cooking]
+  conll: [conll-paper, conll-best]
 
 # The seeds file names the texts, so this file cannot list all that a step depends on. The steps are therefore marked
 # no_skip, and each skips itself when none of its real inputs has changed.
@@ -107,4 +111,18 @@ commands:
     script:
       - python -m spacy_factors learn assets/cooking.yml --output output/cooking --packages packages
     deps: [assets/downloads/reddit_r_cooking_sample.jsonl, assets/downloads/food_data.jsonl]
+    no_skip: true
+
+  - name: conll-paper
+    help: The factors paper's table on CoNLL-2003, its future work, and the pipeline with predicted factors
+    script:
+      - python benchmarks/factors_paper.py "${vars.conll}" --vectors "${vars.vectors}"
+    deps: ["${vars.conll}/eng.train", "${vars.conll}/eng.testa", "${vars.conll}/eng.testb"]
+    no_skip: true
+
+  - name: conll-best
+    help: Both configs beside spaCy's ner on CoNLL-2003
+    script:
+      - python benchmarks/with_labels.py --conll "${vars.conll}" --vectors "${vars.vectors}"
+    deps: ["${vars.conll}/eng.train", "${vars.conll}/eng.testa", "${vars.conll}/eng.testb"]
     no_skip: true

@@ -60,6 +60,7 @@ class Candidates:
         for space in self._spaces():
             for label in range(seeds.shape[1]):
                 total[:, label] += space.votes(seeds[:, label], rivals[:, label])
+        # The last space has the least of the passages' topics in it, so its neighbours best share a type.
         total = np.column_stack([space.smoothed(votes) for votes in total.T / (len(CONTEXTS) * len(MIXES))])
         return total / np.maximum(total.sum(axis=1, keepdims=True), 1)
 

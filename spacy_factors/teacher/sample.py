@@ -16,6 +16,8 @@ STATE_WIDTH = 256
 # The leading axes of a state give its word class, which is what matters about a neighbour.
 NEIGHBOUR_WIDTH = 32
 BLOCK_ROWS = 20_000
+# A further space's weight beside the corpus's own, if its variance is spread over this many dimensions.
+OTHER_WEIGHT, ENOUGH_DIMENSIONS = 0.4, 25
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,17 @@ class Sample:
 
 def joined_spaces(lexicon: Lexicon, spaces: list[np.ndarray], content: np.ndarray) -> np.ndarray:
     """The spaces side by side. The first is the corpus's own, where a rare word's vector is mostly noise."""
-    parts = [centred(space, content & (lexicon.counts > 1)) for space in spaces]
-    parts[0] *= np.sqrt(lexicon.counts / (lexicon.counts + 10))[:, None]
-    return np.hstack(parts) / np.float32(len(parts) ** 0.25)
+    among = content & (lexicon.counts > 1)
+    own, *others = (centred(space, among) for space in spaces)
+    own *= np.sqrt(lexicon.counts / (lexicon.counts + 10))[:, None]
+    return np.hstack([own, *(rows * _weight(rows[among]) for rows in others)])
+
+
+def _weight(rows: np.ndarray) -> np.float32:
+    """A space with few real dimensions, as WordNet's tree is, has knots so tight that growth would end in the first."""
+    variances = principal_axes(rows)[0]
+    dimensions = variances.sum() ** 2 / ((variances**2).sum() + 1e-12)
+    return np.float32(OTHER_WEIGHT * min(1, np.sqrt(dimensions / ENOUGH_DIMENSIONS)))
 
 
 def reduced(states: np.ndarray, content: np.ndarray) -> np.ndarray:

@@ -115,6 +115,12 @@ def test_line_breaks_belong_to_their_own_text():
     assert tokens["BREAKS_AFTER"][words].tolist() == [1, 2, 0, 0, 0]
 
 
+def test_a_joining_mark_touches_a_word_on_each_side_in_its_own_text():
+    nlp = spacy.blank("en")
+    tokens = Tokens.read(list(nlp.pipe(['Urus-Martan - "Oslo", so.', "Next"])), ["JOINS"])
+    assert tokens["JOINS"].nonzero()[0].tolist() == [1]
+
+
 def test_factors_of_unequal_widths_cannot_be_added():
     nlp = spacy.blank("en")
     factors = {"a": attribute_factor("LOWER"), "b": {**attribute_factor("SHAPE"), "width": 5}}

@@ -3,16 +3,18 @@
 import numpy as np
 import pytest
 import spacy
+from spacy.pipeline import TrainablePipe
 from spacy.training import Example
 from thinc.api import set_dropout_rate
 
+from spacy_factors.layers.adversary import attacking
 from spacy_factors.layers.dense import initialize_sized
 from spacy_factors.layers.iterated_block import IteratedBlock
 from spacy_factors.layers.lstm import BiLSTM
 from spacy_factors.layers.types import Sequences
 from spacy_factors.pipeline.architectures import build_bilstm, build_dilated_cnn
 from tests.gradients import check_gradient, check_parameters, randomize
-from tests.runtime.helpers import FACTORIES, attribute_factor
+from tests.runtime.helpers import FACTORIES, attribute_factor, examples, trained
 
 LENGTHS = np.array([5, 0, 1, 14, 2])
 
@@ -122,11 +124,11 @@ def test_whole_model_gradients_with_dropout(factory, head, width, rng):
         "": [],
         "Heroin": ["U-B"],
     }
-    examples = [Example.from_dict(nlp.make_doc(text), {"entities": gold}) for text, gold in tags.items()]
-    nlp.initialize(lambda: examples)
+    data = [Example.from_dict(nlp.make_doc(text), {"entities": gold}) for text, gold in tags.items()]
+    nlp.initialize(lambda: data)
     randomize(pipe.model, rng)
     set_dropout_rate(pipe.model, 0.2)
-    check_model(pipe, examples)
+    check_model(pipe, data)
 
 
 @pytest.mark.parametrize("combine", ["sum", "max"])
@@ -140,18 +142,30 @@ def test_gradients_of_the_other_combinations(combine, rng, tmp_path):
     pipe = nlp.add_pipe(
         "idcnn_ner", config={"model": {"tok2vec": {"factors": factors, "width": 4, "combine": combine}}}
     )
-    examples = [Example.from_dict(nlp.make_doc("tar and heroin"), {"entities": ["U-A", "O", "U-A"]})]
-    pipe.initialize(lambda: examples, factor_files={"cluster": str(tmp_path / "paths")})
+    data = [Example.from_dict(nlp.make_doc("tar and heroin"), {"entities": ["U-A", "O", "U-A"]})]
+    pipe.initialize(lambda: data, factor_files={"cluster": str(tmp_path / "paths")})
     randomize(pipe.model, rng)
-    check_model(pipe, examples)
+    check_model(pipe, data)
 
 
-def check_model(pipe, examples):
+def check_model(pipe, data):
     def run():
         np.random.seed(1)
-        scores, backprop = pipe.model.begin_update([example.predicted for example in examples])
-        return *pipe.get_loss(examples, scores), backprop
+        scores, backprop = pipe.model.begin_update([example.predicted for example in data])
+        return *pipe.get_loss(data, scores), backprop
 
     _, d_scores, backprop = run()
     backprop(d_scores)
     check_parameters(pipe.model, lambda: run()[0])
+
+
+def test_the_adversarial_pass_raises_the_loss_and_leaves_nothing_behind():
+    nlp = trained("idcnn_ner", {"model": {"tok2vec": {"factors": {"word": attribute_factor("LOWER")}}}})
+    pipe, data = nlp.get_pipe("ner"), examples(nlp)
+    saved = pipe.model.to_bytes()
+    with attacking(pipe.model, 1.0):
+        plain, attacked = (TrainablePipe.update(pipe, data)["ner"] for _ in range(2))
+    assert attacked > 2 * plain
+    pipe.adversarial = 1.0
+    assert pipe.update(data)["ner"] == pytest.approx(plain)
+    assert pipe.model.to_bytes() == saved

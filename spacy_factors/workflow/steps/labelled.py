@@ -41,6 +41,8 @@ def labelled_docs(settings: Settings) -> list[Doc]:
 
 def implied_answers(docs: Sequence[Doc], teacher: Teacher) -> dict[str, Answer]:
     """Yes for what the texts label, and no for the doubtful words that they leave out. The seeds stay as they are."""
+    if not docs:
+        return {}
     verdicts: dict[str, Counter[str | None]] = defaultdict(Counter)
     for doc in docs:
         for entity in doc.ents:

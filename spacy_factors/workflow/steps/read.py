@@ -28,7 +28,6 @@ from spacy_factors.workflow.steps.vectors import StandIns, identity, load_lexico
 
 logger = logging.getLogger(__name__)
 FEWEST_WORDS = 20
-SLOT_WEIGHT = 1.0
 
 
 def read(run: Run) -> None:
@@ -62,6 +61,9 @@ def read_sample(
         raise InputError(
             f"There is too little text: only {repeated} different words occur twice. Add more varied text."
         )
+    if not (has_encoder := settings.encoder.lower() != "none"):
+        # An encoder knows the words' grammar. Without one, it has to come from the corpus.
+        spaces = [np.hstack([unit(spaces[0]), unit(slot_space(lexicon))]), *spaces[1:]]
     vectors = joined_spaces(lexicon, spaces, content)
 
     matcher, known, centres = Matcher(lexicon.corpus), list(added), []
@@ -82,14 +84,7 @@ def read_sample(
     if settings.tagger:
         filters.append(part_of_speech(_commonest_tags(chosen, settings.tagger), seeds=map(fold, known)))
         reasons = [first_reason(word, filters) for word in lexicon.words]
-    if settings.encoder.lower() == "none":
-        # An encoder knows the words' grammar. Without one, it has to come from the corpus.
-        vectors = joined_spaces(
-            lexicon, [np.hstack([unit(spaces[0]), SLOT_WEIGHT * unit(slot_space(lexicon))]), *spaces[1:]], content
-        )
-        states = vectors[ids]
-    else:
-        states = _encode(chosen, settings)
+    states = _encode(chosen, settings) if has_encoder else vectors[ids]
     return Sample(lexicon, passages, reduced(states, content[ids]).astype(np.float32), vectors, reasons)
 
 
