@@ -23,7 +23,7 @@ from training import PEER, Dataset, Trained, load_config, trained, without_blis
 from spacy_factors.texts.records import read_records
 from spacy_factors.workflow.corpora.scoring import evaluate
 
-OURS = ["idcnn", "bilstm"]
+OURS = {"idcnn": "idcnn_ner", "bilstm": "factored_ner"}
 INSTALLED = f"{PEER} as installed"
 BATCH_SIZES = [8, 16, 32, 64, 256, 1000]
 WARM_UP, ROUNDS, LONG_TEXT = 300, 5, 900_000
@@ -142,7 +142,7 @@ def with_labels(count: int, name: str, data: Dataset, vectors: str) -> Path:
                 doc.spans.clear()
             path.parent.mkdir(exist_ok=True)
             DocBin(docs=docs).to_disk(path)
-    brief = {"training.max_steps": 600, "training.eval_frequency": 600}
+    brief = {"training.max_steps": 600, "training.eval_frequency": 600, f"components.{OURS[name]}.adversarial": 0.0}
     return trained(name, load_config(name, vectors, brief), relabelled).model
 
 
@@ -150,7 +150,7 @@ def plot(path: Path, speeds: dict[str, float], scores: dict[str, float]) -> None
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    names = {"idcnn": "idcnn_ner", "bilstm": "factored_ner", PEER: f"{PEER} at its best"}
+    names = {**OURS, PEER: f"{PEER} at its best"}
     figure = Figure(figsize=(6.4, 3.4), layout="constrained")
     axes = figure.subplots()
     for name, speed in speeds.items():

@@ -46,15 +46,16 @@ def factors_of(model: Model) -> dict[str, Factor]:
 
 def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats, Backprop]:
     xp, way, projection = model.ops.xp, model.attrs["way"], model.maybe_get_ref("projection")
-    outputs = [factor(tokens, is_train) for factor in factors_of(model).values() if factor.get_dim("nO")]
+    factors = model.layers[: len(model.attrs["factors"])]
+    outputs = [factor(tokens, is_train) for factor in factors if factor.get_dim("nO")]
     parts = [part for part, _ in outputs]
     joined = xp.concatenate(parts, axis=1) if way == "concat" else getattr(xp, way)(xp.stack(parts), axis=0)
     Y, backprop_adversary = model.get_ref("adversary")(joined, is_train)
     Y, backprop_dropout = model.get_ref("dropout")(Y, is_train)
     if projection is not None:
-        # A single-precision product rounds a row by the batch's size, and a cache would hand that on to later texts.
-        Y, backprop_projection = projection(Y if is_train else Y.astype("float64"), is_train)
-        Y = Y.astype(joined.dtype, copy=False)
+        # A product of many rows rounds each by their number, and a cache would hand that on to later texts.
+        Y, backprop_projection = projection(Y if is_train else Y[:, None], is_train)
+        Y = Y.reshape(len(Y), Y.shape[-1])
 
     def backprop(dY: Floats) -> None:
         dY = backprop_adversary(backprop_dropout(dY if projection is None else backprop_projection(dY)))

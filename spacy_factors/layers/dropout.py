@@ -20,8 +20,7 @@ def Dropout() -> Model[Floats, Floats]:
 
 
 def forward(model: Model, X: Floats, is_train: bool) -> tuple[Floats, Backprop]:
-    threshold = min(round(256 * model.attrs["dropout_rate"]), 255)
-    if not is_train or not threshold:
+    if not is_train or not (threshold := min(round(256 * model.attrs["dropout_rate"]), 255)):
         return X, lambda dY: dY
     draws = model.ops.xp.asarray(np.frombuffer(np.random.bytes(X.size), dtype=np.uint8)).reshape(X.shape)
     mask = (draws >= threshold).astype(X.dtype)

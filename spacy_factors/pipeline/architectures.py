@@ -20,7 +20,7 @@ SCREEN = 0.001
 
 
 def build_factored_embed(
-    width: int | None = 128, factors: dict[str, Any] | None = None, combine: str = "concat"
+    width: int | None = 96, factors: dict[str, Any] | None = None, combine: str = "concat"
 ) -> Model:
     """The factored embedding. Without `factors`, it has those that need no upstream pipe.
 

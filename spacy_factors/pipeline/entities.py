@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from thinc.api import Ops
 
 from spacy_factors.layers.types import TagScores
-from spacy_factors.tagging.decoding import decode
+from spacy_factors.tagging.decoding import decode, is_all_outside
 from spacy_factors.tagging.ragged import firsts_of
 from spacy_factors.tagging.tokens import BREAKS_BEFORE
 
@@ -32,20 +32,19 @@ def find_spans(ops: Ops, scores: TagScores, *, around_entities: bool, temperatur
     ends_of_docs = tokens.lengths.cumsum()
     annotated = set(ends_of_docs.searchsorted(taken, side="right").tolist())
     found = [Found([], number in annotated) for number in range(len(ends_of_docs))]
-    if not len(kept):
+    emissions = ops.to_numpy(scores.emissions[-1]) / temperature
+    transitions = None if scores.transitions is None else ops.to_numpy(scores.transitions) / temperature
+    if is_all_outside(emissions, transitions):
         return found
 
     words, lengths = tokens.without_spaces()
-    emissions, breaks = ops.to_numpy(scores.emissions[-1]) / temperature, firsts_of(lengths)
+    breaks = firsts_of(lengths)
     breaks[:-1] |= tokens[BREAKS_BEFORE][words] > 1
     if around_entities and len(taken):
         breaks[words.searchsorted(taken)] = True
         free = ~_is_taken(tokens["ENT_IOB"][words[kept]])
         emissions, kept = emissions[free], kept[free]
-    transitions = None if scores.transitions is None else ops.to_numpy(scores.transitions) / temperature
     spans, confidences = decode(emissions, transitions, places=kept, breaks=breaks)
-    if not len(confidences):
-        return found
 
     starts, ends = words[spans.starts], words[spans.ends - 1] + 1
     owners = ends_of_docs.searchsorted(starts, side="right")

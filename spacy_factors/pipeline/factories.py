@@ -12,10 +12,14 @@ MODELS: dict[str, dict[str, Any]] = {
     "idcnn_ner": {
         "encoder": {"@architectures": "spacy-factors.DilatedCNN.v1", "dilations": [1, 2], "repeats": 2},
         "head": "softmax",
+        "pool_width": 64,
+        "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 96, "factors": None},
     },
     "factored_ner": {
         "encoder": {"@architectures": "spacy-factors.BiLSTM.v1", "hidden": 100, "window": 64, "margin": 8},
         "head": "crf",
+        "pool_width": 128,
+        "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 128, "factors": None},
     },
 }
 
@@ -50,8 +54,6 @@ for _factory, _model in MODELS.items():
         default_config={
             "model": {
                 "@architectures": "spacy-factors.EntityTagger.v1",
-                "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 128, "factors": None},
-                "pool_width": 128,
                 **_model,
             },
             "overwrite": False,

@@ -10,6 +10,13 @@ from spacy_factors.tagging.scheme import OUTSIDE, Spans, tags_to_spans
 CERTAIN_MARGIN = 8.0
 
 
+def is_all_outside(emissions: np.ndarray, transitions: np.ndarray | None) -> bool:
+    """Whether the search is sure to find nothing, as in most short texts."""
+    # A tag in place of outside changes two transitions, and wins only if they make up for all that it lacks.
+    most_gained = 0 if transitions is None else 2 * (transitions.max() - transitions[OUTSIDE, OUTSIDE])
+    return not len(emissions) or _leads(emissions).max() <= -most_gained
+
+
 def decode(
     emissions: np.ndarray, transitions: np.ndarray | None, *, places: np.ndarray, breaks: np.ndarray
 ) -> tuple[Spans, np.ndarray]:
@@ -22,14 +29,15 @@ def decode(
     places: (rows,) the token of each row, in order. All other tokens are outside.
     breaks: (tokens,) true where no span may run on from the token before, as at the start of each text.
     """
-    leads = emissions[:, OUTSIDE + 1 :].max(axis=1) - emissions[:, OUTSIDE]
-    # A tag in place of outside changes two transitions, and wins only if they make up for all that it lacks.
-    most_gained = 0 if transitions is None else 2 * (transitions.max() - transitions[OUTSIDE, OUTSIDE])
-    if not (leads > -min(most_gained, CERTAIN_MARGIN)).any():
-        return Spans(places[:0], places[:0], places[:0]), np.zeros(0)
-    doubtful = leads > -CERTAIN_MARGIN
+    doubtful = _leads(emissions) > -CERTAIN_MARGIN
     places = places[doubtful]
+    if not len(places):
+        return Spans(places, places, places), np.zeros(0)
     lattice = Lattice(emissions[doubtful], transitions, stretches(places, breaks))
     tags = lattice.best_tags()
     starts, ends, labels = tags_to_spans(tags)
     return Spans(places[starts], places[ends - 1] + 1, labels), lattice.span_probabilities(tags, starts, ends)
+
+
+def _leads(emissions: np.ndarray) -> np.ndarray:
+    return emissions[:, OUTSIDE + 1 :].max(axis=1) - emissions[:, OUTSIDE]

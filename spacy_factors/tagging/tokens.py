@@ -19,6 +19,7 @@ SPANS = "spans:"
 # Columns with the number of line breaks, up to 2, in the white space before and after the token, and with
 # whether it is a punctuation mark that touches a word on each side.
 SPACING = BREAKS_BEFORE, BREAKS_AFTER, JOINS = "BREAKS_BEFORE", "BREAKS_AFTER", "JOINS"
+SPACING_SOURCES = ("IS_PUNCT", "SPACY", "IS_SPACE")
 
 
 @dataclass(slots=True)
@@ -33,7 +34,8 @@ class Tokens:
     @classmethod
     def read(cls, docs: Sequence[Doc], names: Sequence[str]) -> "Tokens":
         names, attributes, annotations = _plan(tuple(names))
-        table = np.concatenate([doc.to_array(attributes) for doc in docs]).reshape(-1, len(names))
+        arrays = [doc.to_array(attributes) for doc in docs]
+        table = (arrays[0] if len(arrays) == 1 else np.concatenate(arrays)).reshape(-1, len(names))
         tokens = cls(docs[0].vocab, names, table, np.array([len(doc) for doc in docs]))
         if BREAKS_BEFORE in names:
             tokens._read_spacing()
@@ -65,13 +67,13 @@ class Tokens:
         return [strings[key] for key in keys.tolist()], inverse
 
     def _read_spacing(self) -> None:
-        before, after, joins = (self[name] for name in SPACING)
+        before, after, joins, is_mark, spaced, is_space = map(self.__getitem__, [*SPACING, *SPACING_SOURCES])
         before[:] = after[:] = joins[:] = 0
-        is_word = (self["IS_PUNCT"] | self["IS_SPACE"]) == 0
-        # Whether the next token follows without a space, in the same text.
-        touches = (self["SPACY"] == 0) > firsts_of(self.lengths)[1:]
-        joins[1:-1] = self["IS_PUNCT"][1:-1] & (touches[1:-1] & is_word[2:] & (touches & is_word)[:-2])
-        (spaces,) = self["IS_SPACE"].nonzero()
+        (marks,) = (is_mark[1:-1] > (spaced[1:-1] | spaced[:-2])).nonzero()
+        if len(marks):
+            is_word, firsts, marks = (is_mark | is_space) == 0, firsts_of(self.lengths), marks + 1
+            joins[marks] = is_word[marks - 1] & is_word[marks + 1] & ~firsts[marks] & ~firsts[marks + 1]
+        (spaces,) = is_space.nonzero()
         if len(spaces):
             strings, inverse = self.select(spaces).distinct_strings("ORTH")
             breaks = np.zeros(len(before), dtype=np.uint64)
@@ -86,7 +88,7 @@ class Tokens:
 def _plan(names: tuple[str, ...]) -> tuple[tuple[str, ...], list[int | str], list[str]]:
     """The columns, the attribute to read for each (a stand-in if it is derived), and those that earlier pipes set."""
     if set(SPACING) & set(names):
-        names = tuple(dict.fromkeys([*names, *SPACING, "IS_SPACE", "IS_PUNCT", "SPACY", "ORTH"]))
+        names = tuple(dict.fromkeys([*names, *SPACING, *SPACING_SOURCES, "ORTH"]))
     attributes: list[int | str] = [ORTH if name in SPACING or name.startswith(SPANS) else IDS[name] for name in names]
     return names, attributes, [name for name in names if name in PREDICTED or name.startswith(SPANS)]
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_factors.tagging.decoding import decode
+from spacy_factors.tagging.decoding import decode, is_all_outside
 from spacy_factors.tagging.lattice import Lattice
 from spacy_factors.tagging.losses import crf_loss, softmax_loss
 from spacy_factors.tagging.scheme import UNKNOWN, Spans, allowed_tags, spans_to_tags, tags_to_spans
@@ -115,3 +115,13 @@ def test_skipping_certain_tokens_changes_no_span(rng):
     spans, _ = decode(emissions, transitions, places=np.arange(500), breaks=none)
     assert len(spans.starts) > 50
     np.testing.assert_array_equal(spans, tags_to_spans(Lattice(emissions, transitions, np.array([500])).best_tags()))
+
+
+def test_the_search_is_skipped_only_where_it_would_find_nothing(rng):
+    verdicts = []
+    for _ in range(300):
+        emissions, transitions = rng.normal(size=(3, 5)), rng.normal(0, 0.5, (5, 5))
+        emissions[:, 0] += rng.uniform(0, 6)
+        verdicts.append(is_all_outside(emissions, transitions))
+        assert not (verdicts[-1] and Lattice(emissions, transitions, np.array([3])).best_tags().any())
+    assert 30 < sum(verdicts) < 270
