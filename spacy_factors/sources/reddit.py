@@ -49,16 +49,10 @@ class RedditSource:
                 groups[-1].append(term)
             else:
                 groups.append([term])
-        # With the default settings, a request is spelt as the stores of earlier versions have it.
-        limits = [] if (self._quota, self._more) == (None, MORE_PER_POST) else [self._quota, self._more]
-        return [
-            json.dumps([group if len(group) > 1 else group[0], self._posts, *limits], ensure_ascii=False)
-            for group in groups
-        ]
+        return [json.dumps([group, self._posts, self._quota, self._more], ensure_ascii=False) for group in groups]
 
     def fetch(self, request: str) -> Iterator[Context]:
-        group = json.loads(request)[0]
-        terms = [group] if isinstance(group, str) else group
+        terms = json.loads(request)[0]
         logger.info("Searching r/%s for %s", self._subreddit, ", ".join(terms))
         shares: dict[str, list[Fields]] = {term: [] for term in terms}
         for post in self._api.search(self._subreddit, query(terms), self._posts * len(terms)):

@@ -17,8 +17,8 @@ LONGEST_LINE = 16 * MOST_CHARACTERS
 # With more lines than this that are not UTF-8, and more than this share, the file is in another encoding.
 MOST_UNDECODED_LINES, MOST_UNDECODED_SHARE = 3, 0.01
 FAULTS_SHOWN = 10
-# spaCy's tokenizer takes quadratic time on a run of symbols.
-SYMBOL_RUN = re.compile(r"(?<![^\w\s])(?<!_)(?:[^\w\s]|_){500}")
+# spaCy's tokenizer takes quadratic time on a run of symbols. It strips 's and US$ as it does those.
+SYMBOL_RUN = re.compile(r"(?<![^\w\s])(?<!_)(?:[^\w\s]|_)(?:[^\w\s]|_|(?<=['’])[sS]|(?:US|[CA])(?=\$)){499}")
 SURROGATE = re.compile("[\ud800-\udfff]")
 UNDECODED = re.compile("[\0\udc80-\udcff]")
 

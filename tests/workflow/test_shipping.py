@@ -20,6 +20,7 @@ from spacy_factors.errors import ConfigError
 from spacy_factors.workflow.results.description import describe
 from spacy_factors.workflow.run import write_json
 from spacy_factors.workflow.settings.seeds_file import read_settings
+from tests.runtime.helpers import trained
 from tests.workflow.helpers import ci_only, run_until
 from tests.workflow.stories import stories, write_stories
 
@@ -180,3 +181,10 @@ def test_the_project_that_init_writes_runs(tmp_path):
         seeds.write("encoder: none\n")
     subprocess.run([sys.executable, "-m", "spacy", "project", "run", "all", tmp_path / "p"], check=True)
     assert len(list((tmp_path / "p/packages").glob("en_drug-*.whl"))) == 1
+
+
+def test_adding_keeps_the_confidences_of_a_model_with_a_temperature():
+    source, nlp = trained("idcnn_ner", {"temperature": 3.0}), spacy.blank("en")
+    spacy_factors.add_to(nlp, source)
+    before, after = ([entity._.confidence for entity in each("They sold heroin.").ents] for each in (source, nlp))
+    assert before == after != []

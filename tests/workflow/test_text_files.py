@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
 from spacy_factors.errors import InputError
+from spacy_factors.texts.faults import fault_in
 from spacy_factors.texts.markdown import plain_text
 from spacy_factors.texts.posts import reddit_record
 from spacy_factors.texts.records import read_records, text_files
@@ -196,3 +197,8 @@ def test_a_comment_becomes_its_authors_own_words(body, text):
 @pytest.mark.parametrize("name", ["C++", "C#", "snake_case_name", "R&regulation", "5-HTP", "$5 meal", "2^10", "寿司"])
 def test_markdown_leaves_names_alone(name):
     assert plain_text(f"{name} or {name}") == f"{name} or {name}"
+
+
+@pytest.mark.parametrize("affix", ["!", "'s", "US$", "_"])
+def test_a_run_of_affixes_is_kept_from_the_tokenizer(affix):
+    assert fault_in("a" + affix * 1000) and not fault_in(f"a{affix} " * 1000)

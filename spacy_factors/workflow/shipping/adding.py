@@ -42,7 +42,8 @@ def add_to(
         raise ConfigError(f"The pipeline already has a component called {name!r}. Give the new one another name.")
 
     config = source.config.interpolate()["components"][own_name]
-    settings = {"model": config["model"], "overwrite": overwrite} | ({"spans_key": spans_key} if spans_key else {})
+    settings = {key: value for key, value in config.items() if key != "factory"} | {"overwrite": overwrite}
+    settings["spans_key"] = spans_key = spans_key or recognizer.spans_key
     added: Any = nlp.add_pipe(config["factory"], name, config=settings, **_position(nlp, before, after))
     # Sourcing would keep the other pipeline's vocabulary and settings, so only the weights and labels are copied.
     added.from_bytes(recognizer.to_bytes(exclude=["vocab"]), exclude=["vocab"])
