@@ -54,6 +54,11 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[TagScores, B
     xp = model.ops.xp
     tokens = Tokens.read(docs, model.attrs["columns"])
     words, lengths = tokens.without_spaces()
+    if not len(words):
+        # A listener must get its gradient all the same.
+        arrays, backprop = model.get_ref("tok2vec")(docs, is_train)
+        scores = TagScores([model.ops.alloc2f(0, model.get_dim("nO"))], None, Screening(words, None), tokens)
+        return scores, lambda d_scores: backprop([xp.zeros_like(array) for array in arrays])
     embed = _embedder(model.get_ref("tok2vec"), docs, tokens, is_train)
     if is_train or len(words) <= PIECE:
         return _score(model, embed, tokens, words, lengths, is_train)

@@ -39,7 +39,7 @@ def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[tuple[l
     else:
         log_odds, backprop_screen = screen(X, is_train)
         values, least = model.ops.to_numpy(log_odds)[:, 0], model.attrs["least_log_odds"]
-        if is_train and len(values):
+        if is_train:
             least = min(least, np.quantile(values, 1 - TRAINING_SHARE))
         screening = Screening((values >= least).nonzero()[0], log_odds[:, 0])
     if refiner is not None and (is_train or len(screening.kept)):

@@ -283,4 +283,4 @@ def test_a_text_of_900_000_characters_needs_little_memory(nlp):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert len(doc.text) > 900_000 and len(doc.ents) > 47_000
-    assert peak < 500e6
+    assert peak < 150e6
