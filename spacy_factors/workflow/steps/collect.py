@@ -72,9 +72,9 @@ class _Collection:
         gold = settings.gold and [digest(settings.gold), sorted(settings.labels)]
         only_files = all(isinstance(source, FileSource) for source in self._sources)
         if only_files and not (settings.store or settings.reuse or self._purged.marks() or self._reused() - {BY_HAND}):
-            # The files' digests stand for their texts. Earlier versions spelt this so, and their folders stay fresh.
+            # The files' digests stand for their texts.
             files = [(source.name, source.requests([])) for source in self._sources]
-            return {"files": files, "language": settings.language, "gold": gold, "reddit": None}
+            return [files, settings.language, gold]
         texts, counts = hashlib.sha256(), Counter[str]()
         for stored in self._texts(self._requests):
             texts.update(stored.text.encode() + b"\xff")
