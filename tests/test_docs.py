@@ -18,7 +18,7 @@ from tests.workflow.web.helpers import review_command
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # They share one folder, in which the first leaves seeds.yml, posts.jsonl and the output folder `out`.
-RUN = ["docs/learning.md", "docs/review.md", "docs/shipping.md", "README.md"]
+RUN = ["docs/learning.md", "docs/review.md", "docs/shipping.md", "README.md", "docs/architecture.md"]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
