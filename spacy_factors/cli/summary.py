@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from spacy_factors.vocabulary.terms import KEEP
+from spacy_factors.vocabulary.terms import KEEP, MERGE
 from spacy_factors.web.report import pieces
 from spacy_factors.workflow.learn import Learnt
 from spacy_factors.workflow.results.description import UNKNOWN_ACCURACY
@@ -19,9 +19,10 @@ TERMS_SHOWN, EXAMPLES_SHOWN = 25, 5
 
 def print_summary(learnt: Learnt) -> None:
     for label in dict.fromkeys(term.label for term in learnt.terms):
-        kept = [term for term in learnt.terms if term.label == label and term.decision == KEEP]
-        found = [term.term for term in kept if term.origin in ("expansion", "phrase")]
-        _show(f"\n{label}: discovered {len(found):,} terms", ", ".join(found[:TERMS_SHOWN]))
+        kept = [term for term in learnt.terms if term.label == label and term.decision in (KEEP, MERGE)]
+        found = [term for term in kept if term.origin in ("expansion", "phrase")]
+        shown = [term.term for term in found if term.decision == KEEP][:TERMS_SHOWN]
+        _show(f"\n{label}: discovered {len(found):,} terms", ", ".join(shown))
     print("\nTagged examples: the surest, from passages that training never saw")
     for example in learnt.examples[:EXAMPLES_SHOWN]:
         _show(None, "".join(f"[{text} {span['label']}]" if span else text for text, span in pieces(example)))

@@ -20,10 +20,9 @@ def MentionPool(*, width: int) -> Model[tuple[Floats, np.ndarray], Floats]:
 def forward(model: Model, inputs: tuple[Floats, np.ndarray], is_train: bool) -> tuple[Floats, Backprop]:
     xp = model.ops.xp
     X, keys = inputs
+    is_shared = len(set(keys.tolist())) < len(keys)
     # A group is numbered by its first place among the sorted keys, so some numbers go unused.
-    groups = (
-        xp.asarray(np.sort(keys).searchsorted(keys), dtype="int32") if len(set(keys.tolist())) < len(keys) else None
-    )
+    groups = xp.asarray(np.sort(keys).searchsorted(keys), dtype="int32") if is_shared else None
 
     def group_means(values: Floats) -> Floats:
         if groups is None:

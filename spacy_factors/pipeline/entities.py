@@ -1,6 +1,7 @@
 """From a batch's tag scores to entities or spans on its Docs."""
 
 from collections.abc import Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +83,8 @@ def write_spans(doc: Doc, found: Found, labels: Sequence[str], *, key: str) -> N
     spaCy keeps one extension value for all spans with the same offsets, so an entity's own confidence is left alone.
     """
     group = doc.spans.get(key, SpanGroup(doc))
-    old = zip(group, group.attrs.get("scores", [1.0] * len(group)), strict=True)
+    # Spans that a rule added have no score.
+    old = zip(group, chain(group.attrs.get("scores", []), repeat(1.0)), strict=False)
     pairs = [(span, float(score)) for span, score in old if span.label_ not in labels]
     entities = {(entity.start, entity.end) for entity in doc.ents} if found.had_entities else set()
     for start, end, label, confidence in found.spans:

@@ -34,6 +34,8 @@ def test_components_share_a_group_and_leave_the_entities_alone():
     group = doc.spans["found"]
     assert [(span.text, span.label_) for span in group] == [("black tar", "DRUG"), ("Oslo", "CITY")]
     assert min(group.attrs["scores"]) > 0.9 and group[0]._.confidence == group.attrs["scores"][0]
+    group.append(Span(doc, 0, 1, "RULE"))
+    assert nlp(doc).spans["found"].attrs["scores"][0] == 1.0
     assert entities(doc) == [("black", "COLOUR"), ("Oslo", "GPE")] and doc.ents[1]._.confidence == 0.25
 
 

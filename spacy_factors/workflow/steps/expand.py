@@ -13,7 +13,7 @@ from spacy_factors.teacher.sample import Sample
 from spacy_factors.teacher.teacher import Teacher
 from spacy_factors.texts.files import digest
 from spacy_factors.texts.spelling import fold
-from spacy_factors.vocabulary.terms import KEEP
+from spacy_factors.vocabulary.terms import KEEP, MERGE
 from spacy_factors.workflow.edits import current_answers, publish_terms
 from spacy_factors.workflow.run import Run, save_settings, write_json
 from spacy_factors.workflow.settings.seeds_file import Settings
@@ -43,8 +43,9 @@ def expand(run: Run) -> None:
         notes += diagnose(teacher, settings.seeds, labels.beliefs)
         for note in notes:
             logger.warning("%s", note)
+        kept = [term.label for term in terms if term.decision in (KEEP, MERGE)]
         for label in settings.labels:
-            logger.info("%s has %d terms", label, sum(term.label == label and term.decision == KEEP for term in terms))
+            logger.info("%s has %d terms", label, kept.count(label))
         write_json(folder / "diagnostics.json", notes)
         np.savez(folder / "labels.npz", spans=np.array(labels.spans), unknown=labels.unknown)
         publish_terms(run, terms)
