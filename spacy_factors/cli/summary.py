@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 import textwrap
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -50,7 +50,9 @@ def _show(heading: str | None, text: str) -> None:
 
 def _own_source() -> list[str]:
     """Where pip got this package. The wheel needs it, and no index has it."""
-    record = json.loads(distribution("spacy-factors").read_text("direct_url.json") or "{}")
+    # In a checkout, the build's own egg-info is found first, and does not say.
+    records = (found.read_text("direct_url.json") for found in distributions(name="spacy-factors"))
+    record = json.loads(next(filter(None, records), "{}"))
     if "vcs_info" in record:
         return [f"{record['vcs_info']['vcs']}+{record['url']}"]
     if record.get("url", "").startswith("file:"):
