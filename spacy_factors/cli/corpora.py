@@ -32,7 +32,7 @@ def comma_separated(names: str) -> list[str]:
     return [name.strip() for name in names.split(",")]
 
 
-def add_text_column(parser: ArgumentParser) -> None:
+def add_text_column(parser: Any) -> None:
     parser.add_argument("--text-column", metavar="NAME", help="the column of a table, or JSON field, that has the text")
 
 

@@ -5,6 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from spacy_factors.cli.corpora import add_text_column
+
 STEP_NAMES = ["collect", "vectors", "read", "expand", "annotate", "train", "evaluate", "package", "summary"]
 SETTINGS = ["texts", "gold", "labelled", "vectors", "encoder", "tagger", "random_seed"]
 SETTINGS += ["text_column", "store", "reuse", "workers", "processes", "scheduler"]
@@ -34,7 +36,7 @@ def _add_run_arguments(parser: ArgumentParser) -> None:
     keys.add_argument(
         "--texts", action="extend", nargs="+", default=[], metavar="PATH", help="files of texts, or folders"
     )
-    keys.add_argument("--text-column", metavar="NAME", help="the column of a table, or JSON field, that has the text")
+    add_text_column(keys)
     keys.add_argument("--gold", metavar="FILE", help="labelled texts to score on, kept out of training")
     keys.add_argument("--labelled", metavar="FILE", help="labelled texts to learn from")
     keys.add_argument(

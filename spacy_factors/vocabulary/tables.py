@@ -6,10 +6,10 @@ from pathlib import Path
 
 from spacy_factors.errors import InputError
 from spacy_factors.texts.files import read_lines, replacing
+from spacy_factors.texts.table_layout import SEPARATORS
 
 # A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe comes first.
 GUARDED = ("=", "+", "-", "@", "\t", "\r", "'")
-SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 20
 
 

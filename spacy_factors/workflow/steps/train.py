@@ -17,12 +17,13 @@ from spacy_factors.errors import SpacyFactorsError
 from spacy_factors.texts.files import digest
 from spacy_factors.workflow.run import Run, read_json
 from spacy_factors.workflow.steps import tethered
+from spacy_factors.workflow.workers import THREAD_VARIABLES
 
 logger = logging.getLogger(__name__)
 FACTORIES = ["idcnn_ner", "factored_ner"]
 PASSES, FEWEST_STEPS, CHECKPOINTS = 3, 200, 4
 # These products are too small to gain from threads, and one thread gives the same weights on any number of cores.
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 
 
 def train(run: Run) -> None:
