@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
+from threadpoolctl import threadpool_limits
 
 from spacy_factors.errors import ConfigError, InputError
 from spacy_factors.evaluation.predictions import confidence_of
@@ -35,9 +36,11 @@ def tag_batch(job: Job, batch: Batch) -> Part:
     nlp = _pipeline(job)
     if job.threshold and not any("span._.confidence" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
         raise ConfigError(f"No component of {job.model} assigns span._.confidence. Leave out the threshold.")
-    results = _results(nlp, batch)
     encode = _docbin if job.format == "docbin" else _json_lines
-    return Part(batch.number, batch.digest, len(batch.texts), encode(batch.texts, results, job.threshold))
+    # A product that is shared out among threads rounds differently, so every kind of worker uses one.
+    with threadpool_limits(1):
+        content = encode(batch.texts, _results(nlp, batch), job.threshold)
+    return Part(batch.number, batch.digest, len(batch.texts), content)
 
 
 def _pipeline(job: Job) -> Language:
