@@ -9,7 +9,10 @@ from spacy_factors.layers.types import Backprop, Floats
 
 
 def Adversary() -> Model[Floats, Floats]:
-    """The identity, except within `attacking`. There it moves each row along its gradient from the pass before."""
+    """The identity, except within `attacking`. There it moves each row along its gradient from the pass before.
+
+    The step is a share of the rows' typical length, so that one setting suits a model with and without vectors.
+    """
     return Model("adversary", forward, attrs={"step": 0.0, "gradient": None})
 
 
@@ -29,7 +32,8 @@ def attacking(model: Model, step: float) -> Iterator[bool]:
 def forward(model: Model, X: Floats, is_train: bool) -> tuple[Floats, Backprop]:
     xp, step, gradient = model.ops.xp, model.attrs["step"], model.attrs["gradient"]
     if is_train and gradient is not None:
-        X = X + gradient * (step / (xp.sqrt(xp.einsum("ij,ij->i", gradient, gradient)) + 1e-12))[:, None]
+        length = step * xp.sqrt(xp.vdot(X, X) / len(X))
+        X = X + gradient * (length / (xp.sqrt(xp.einsum("ij,ij->i", gradient, gradient)) + 1e-12))[:, None]
 
     def backprop(dY: Floats) -> Floats:
         if step:

@@ -31,9 +31,9 @@ def build_factored_embed(
             "word": AttributeFactor("LOWER", width=32, rows=8000, forget=0.7),
             "shape": AttributeFactor("SHAPE", width=24, rows=500),
             "prefix": AttributeFactor("PREFIX", width=16, rows=500),
-            "suffix": AttributeFactor("SUFFIX", width=24, rows=2000),
+            "suffix": AttributeFactor("SUFFIX", width=24, rows=2000, forget=0.4),
             "spacing": SpacingFactor(),
-            "vectors": VectorsFactor(forget=0.07),
+            "vectors": VectorsFactor(scale=12.0, forget=0.07),
         }
     for name, factor in factors.items():
         if not isinstance(factor, Model) or "columns" not in factor.attrs:

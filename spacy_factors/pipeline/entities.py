@@ -26,7 +26,9 @@ def register_confidence() -> None:
         Span.set_extension("confidence", default=None)
 
 
-def find_spans(ops: Ops, scores: TagScores, *, around_entities: bool, temperature: float) -> list[Found]:
+def find_spans(
+    ops: Ops, scores: TagScores, *, around_entities: bool, temperature: float, eagerness: float
+) -> list[Found]:
     """No span crosses a blank line. With `around_entities`, none lies on an earlier entity or a blocked token."""
     tokens, kept = scores.tokens, scores.screening.kept
     (taken,) = _is_taken(tokens["ENT_IOB"]).nonzero()
@@ -35,7 +37,8 @@ def find_spans(ops: Ops, scores: TagScores, *, around_entities: bool, temperatur
     found = [Found([], number in annotated) for number in range(len(ends_of_docs))]
     emissions = ops.to_numpy(scores.emissions[-1]) / temperature
     transitions = None if scores.transitions is None else ops.to_numpy(scores.transitions) / temperature
-    if is_all_outside(emissions, transitions):
+    outside_cost = eagerness / temperature
+    if is_all_outside(emissions, transitions, outside_cost):
         return found
 
     words, lengths = tokens.without_spaces()
@@ -45,7 +48,7 @@ def find_spans(ops: Ops, scores: TagScores, *, around_entities: bool, temperatur
         breaks[words.searchsorted(taken)] = True
         free = ~_is_taken(tokens["ENT_IOB"][words[kept]])
         emissions, kept = emissions[free], kept[free]
-    spans, confidences = decode(emissions, transitions, places=kept, breaks=breaks)
+    spans, confidences = decode(emissions, transitions, places=kept, breaks=breaks, outside_cost=outside_cost)
 
     starts, ends = words[spans.starts], words[spans.ends - 1] + 1
     owners = ends_of_docs.searchsorted(starts, side="right")

@@ -31,6 +31,7 @@ def make_recognizer(
     overwrite: bool,
     spans_key: str | None,
     temperature: float,
+    eagerness: float,
     adversarial: float,
     scorer: Callable | None,
 ) -> EntityRecognizer:
@@ -41,6 +42,7 @@ def make_recognizer(
         overwrite=overwrite,
         spans_key=spans_key,
         temperature=temperature,
+        eagerness=eagerness,
         adversarial=adversarial,
         scorer=scorer,
     )
@@ -59,6 +61,7 @@ for _factory, _model in MODELS.items():
             "overwrite": False,
             "spans_key": None,
             "temperature": 1.0,
+            "eagerness": 0.0,
             "adversarial": 0.0,
             "scorer": {"@scorers": "spacy.ner_scorer.v1"},
         },

@@ -1,6 +1,7 @@
 """The trainable component behind `factored_ner` and `idcnn_ner`."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from spacy.training import Example, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
-from spacy_factors.errors import ConfigError
+from spacy_factors.errors import ConfigError, require_share
 from spacy_factors.layers.adversary import attacking
 from spacy_factors.layers.combination import factors_of
 from spacy_factors.layers.types import TagScores
@@ -28,6 +29,8 @@ from spacy_factors.tagging.scheme import count_tags
 FORMAT_VERSION = 2
 # Prediction takes whole texts up to about this many tokens at a time, whatever the batch size.
 BATCH_TOKENS = 16_384
+# The search skips tokens that are all but sure to be outside, and more than this would have to reach those.
+MOST_EAGERNESS = 5
 
 
 class EntityRecognizer(TrainablePipe):
@@ -42,13 +45,15 @@ class EntityRecognizer(TrainablePipe):
         overwrite: bool = False,
         spans_key: str | None = None,
         temperature: float = 1.0,
+        eagerness: float = 0.0,
         adversarial: float = 0.0,
         scorer: Callable | None = None,
     ) -> None:
         if not temperature > 0:
             raise ConfigError(f"The setting temperature is {temperature!r}. Set it to a number above 0.")
-        if not adversarial >= 0:
-            raise ConfigError(f"The setting adversarial is {adversarial!r}. Set it to a length above 0, or to 0.")
+        if not 0 <= eagerness <= MOST_EAGERNESS:
+            raise ConfigError(f"The setting eagerness is {eagerness!r}. Set it to a number from 0 to {MOST_EAGERNESS}.")
+        require_share(adversarial=adversarial)
         self.vocab = vocab
         self.model = model
         self.name = name
@@ -56,6 +61,7 @@ class EntityRecognizer(TrainablePipe):
         self.overwrite = overwrite
         self.spans_key = spans_key
         self.temperature = temperature
+        self.eagerness = eagerness
         self.adversarial = adversarial
         self.scorer = scorer
         self._rehearsal_model = None
@@ -114,12 +120,8 @@ class EntityRecognizer(TrainablePipe):
         # A listener holds its upstream pipe's output per Doc, so the batch may be cut anywhere.
         parts = [slice(None)] if sum(sizes) <= BATCH_TOKENS else batches(np.array(sizes), BATCH_TOKENS)
         around = not self.overwrite and self.spans_key is None
-        scores = (self.model.predict(docs[part]) for part in parts)
-        return [
-            found
-            for part in scores
-            for found in find_spans(self.model.ops, part, around_entities=around, temperature=self.temperature)
-        ]
+        find = partial(find_spans, around_entities=around, temperature=self.temperature, eagerness=self.eagerness)
+        return [found for part in parts for found in find(self.model.ops, self.model.predict(docs[part]))]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Found]) -> None:
         # An unpickled component, as in a worker process, never ran its constructor.

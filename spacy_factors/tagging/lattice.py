@@ -58,10 +58,11 @@ class Lattice:
         counts[:, OUTSIDE] += self.alpha[self.packing.is_last].sum(axis=0)
         return counts
 
-    def best_tags(self) -> np.ndarray:
-        """(tokens,): each text's most probable sequence, by the Viterbi algorithm."""
+    def best_tags(self, outside_cost: float = 0.0) -> np.ndarray:
+        """(tokens,): each text's best sequence by the Viterbi algorithm, when each outside tag has this cost."""
         with np.errstate(divide="ignore"):
             best, moves = np.log(self.weights), np.log(self.moves)
+        best[:, OUTSIDE] -= outside_cost
         for rows, previous in self.packing.steps:
             best[rows] += moves[OUTSIDE] if previous is None else (best[previous, :, None] + moves).max(axis=1)
         tags = best.argmax(axis=1)

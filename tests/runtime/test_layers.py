@@ -163,9 +163,9 @@ def test_the_adversarial_pass_raises_the_loss_and_leaves_nothing_behind():
     nlp = trained("idcnn_ner", {"model": {"tok2vec": {"factors": {"word": attribute_factor("LOWER")}}}})
     pipe, data = nlp.get_pipe("ner"), examples(nlp)
     saved = pipe.model.to_bytes()
-    with attacking(pipe.model, 1.0):
+    with attacking(pipe.model, 0.5):
         plain, attacked = (TrainablePipe.update(pipe, data)["ner"] for _ in range(2))
     assert attacked > 2 * plain
-    pipe.adversarial = 1.0
+    pipe.adversarial = 0.5
     assert pipe.update(data)["ner"] == pytest.approx(plain)
     assert pipe.model.to_bytes() == saved

@@ -94,7 +94,7 @@ def test_pipeline_vectors_fall_back_to_other_cases_and_must_stay_the_same():
     nlp.initialize(lambda: examples(nlp))
     factor = factors_of(pipe)["vectors"]
     rows = factor.predict(Tokens.read([nlp.make_doc("HEROIN york unknown")], ["ORTH", "LOWER"]))
-    np.testing.assert_allclose(rows, [[4, 0, 0, 0], [0, 4, 0, 0], [0, 0, 0, 0]], atol=1e-5)
+    np.testing.assert_allclose(rows, [[12, 0, 0, 0], [0, 12, 0, 0], [0, 0, 0, 0]], atol=1e-5)
     with pytest.raises(ConfigError, match="same vectors"):
         pipe(with_vectors(5).make_doc(TEXT))
 

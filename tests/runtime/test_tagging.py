@@ -60,15 +60,19 @@ def test_lattice_agrees_with_brute_force(lengths, seed):
     assert lattice.best_tags().tolist() == [tag for table in tables for tag in max(table, key=table.get)]
 
 
+@pytest.mark.parametrize("cost", [0, 1.5])
 @given(lengths_of, seeds)
-def test_confidence_is_the_spans_probability(lengths, seed):
+def test_confidence_is_the_spans_probability_whatever_the_outside_tag_costs(cost, lengths, seed):
     emissions, transitions, texts = problem(lengths, seed)
     breaks = np.isin(np.arange(len(emissions)), np.cumsum(lengths))
-    spans, confidences = decode(emissions, transitions, places=np.arange(len(emissions)), breaks=breaks)
+    spans, confidences = decode(
+        emissions, transitions, places=np.arange(len(emissions)), breaks=breaks, outside_cost=cost
+    )
     expected, offset = {}, 0
     for text in texts:
         table = scored_sequences(text, transitions)
-        best, total = max(table, key=table.get), np.logaddexp.reduce(list(table.values()))
+        _, best = max((score - cost * tags.count(0), tags) for tags, score in table.items())
+        total = np.logaddexp.reduce(list(table.values()))
         for start, end, label in zip(*tags_to_spans(np.array(best)), strict=True):
             agreeing = [score for tags, score in table.items() if tags[start:end] == best[start:end]]
             expected[offset + start, offset + end, label] = np.exp(np.logaddexp.reduce(agreeing) - total)
