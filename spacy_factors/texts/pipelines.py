@@ -4,11 +4,12 @@ import spacy
 from spacy.language import Language
 
 from spacy_factors.errors import InputError
+from spacy_factors.pipeline.tokenizer import QUICK_TOKENIZER
 
 
 def blank_pipeline(language: str) -> Language:
     try:
-        return spacy.blank(language)
+        return spacy.blank(language, config={"nlp": {"after_creation": QUICK_TOKENIZER}})
     except ImportError as error:
         raise InputError(
             f"spaCy cannot tokenise the language {language!r}. Use a code such as en or da. {error}"

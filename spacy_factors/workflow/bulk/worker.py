@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from spacy_factors.errors import ConfigError, InputError
 from spacy_factors.evaluation.predictions import confidence_of
+from spacy_factors.pipeline.tokenizer import widen_cache
 from spacy_factors.texts.pipelines import load_pipeline
 from spacy_factors.workflow.bulk.job import Batch, Job, model_digest
 from spacy_factors.workflow.bulk.parts import Part
@@ -18,7 +19,6 @@ from spacy_factors.workflow.bulk.parts import Part
 # A Vocab keeps every word that it has met, so the pipeline is loaded anew once it has gained this many strings.
 # `nlp.memory_zone` would do without that, but it turns off the tokenizer's cache and forgets the common words too.
 NEW_STRINGS = 100_000
-TOKENIZER_CACHE = 50_000
 
 
 class _Loaded(threading.local):
@@ -58,8 +58,7 @@ def _pipeline(job: Job) -> Language:
             "Give every worker the same one, and run the command again."
         )
     nlp = load_pipeline(job.model)
-    if hasattr(nlp.tokenizer, "max_cache_size"):
-        nlp.tokenizer.max_cache_size = max(nlp.tokenizer.max_cache_size, TOKENIZER_CACHE)
+    widen_cache(nlp)
     # A pipeline with many strings of its own is slow to load, and large anyway.
     strings = len(nlp.vocab.strings)
     _loaded.nlp, _loaded.model_digest, _loaded.most_strings = nlp, job.model_digest, strings + max(strings, NEW_STRINGS)

@@ -13,6 +13,7 @@ from spacy.training import Corpus, Example
 from spacy_factors.evaluation.accuracy import measure, with_labels
 from spacy_factors.texts.files import digest
 from spacy_factors.texts.gold import GoldText, read_gold
+from spacy_factors.texts.pipelines import blank_pipeline
 from spacy_factors.workflow.checked import CheckedFile
 from spacy_factors.workflow.outputs import replacing_folder
 from spacy_factors.workflow.results.description import describe
@@ -65,7 +66,7 @@ def evaluate(run: Run) -> None:
 def _shippable(run: Run, factory: str) -> Language:
     """The trained weights in a new pipeline, which has neither the training texts' strings nor their paths."""
     trained = spacy.load(run.work("train") / factory / "model-last")
-    nlp = spacy.blank(trained.config["nlp"]["lang"])
+    nlp = blank_pipeline(trained.config["nlp"]["lang"])
     add_to(nlp, trained, name=factory)
     return nlp
 
