@@ -17,7 +17,7 @@ from from_seeds import TASKS
 from tables import print_row
 
 from spacy_factors.evaluation.scores import Score
-from spacy_factors.teacher import boundaries, candidates, growth, teacher
+from spacy_factors.teacher import boundaries, candidates, graph, growth, teacher
 from spacy_factors.teacher.sample import Sample
 from spacy_factors.texts.corpus import Corpus
 from spacy_factors.texts.gold import read_gold, to_doc
@@ -33,7 +33,9 @@ ABLATIONS = {
     "whole": nullcontext(),
     "one view": patch.multiple(candidates, CONTEXTS=candidates.CONTEXTS[:1], MIXES=candidates.MIXES[:1]),
     "no valleys": patch.object(growth, "RISE", np.inf),
-    "unsmoothed": patch.object(growth, "MOST_NEIGHBOURS", 0),
+    "unsmoothed": patch.object(graph, "SMOOTHINGS", 0),
+    "no walk": patch.object(candidates, "REACH_WEIGHT", 0),
+    "unrevised": patch.object(candidates, "revised", lambda votes, *_, **__: votes),
     "no mentions": patch.object(teacher.Teacher, "_mention_beliefs", term_scores_only),
     "no links": patch.multiple(boundaries, LEFT_BIAS=-np.inf, RIGHT_BIAS=-np.inf),
 }

@@ -18,7 +18,7 @@ JOINERS = {"-", "&", "."}
 USUALLY = 0.6
 MOST_WORDS_ADDED = 3
 # A name takes in the word before it more readily than the word after, which tends to name something else.
-LEFT_BIAS, RIGHT_BIAS = -1.5, -3.5
+LEFT_BIAS, RIGHT_BIAS = -1.0, -3.0
 LEFT_BELIEF, RIGHT_BELIEF = 0.6, 0.8
 # A verb and its object can be a collocation too, so a word without a capital must itself fit the label a little.
 LEAST_BELIEF = 0.03

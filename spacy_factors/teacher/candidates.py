@@ -6,7 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from spacy_factors.tagging.ragged import ranges
+from spacy_factors.teacher.graph import Graph
 from spacy_factors.teacher.growth import Space
+from spacy_factors.teacher.revision import revised, standardised
 from spacy_factors.teacher.sample import Sample
 from spacy_factors.texts.spelling import fold
 from spacy_factors.vocabulary.spaces import unit
@@ -17,6 +19,9 @@ CONTEXTS = ((0.0, 1.3), (0.6, 1.3), (1.3, 1.0))
 # The weight of the word vectors, the discriminant's shrinkage, and the seeds' share in it:
 MIXES = ((0.8, 12, 0.15), (1.1, 12, 0.15), (1.1, 30, 0.2))
 CAPITALS_WEIGHT = 0.6
+# A member is easy to reach from the seeds, and has neighbours like theirs. A word that shares the seeds' topic has had
+# help from that, as "syringe" has beside "heroin".
+REACH_WEIGHT, SLOT_WEIGHT, TOPIC_WEIGHT = 1.0, 0.9, -0.6
 
 
 class Candidates:
@@ -56,19 +61,31 @@ class Candidates:
 
     def grow(self, seeds: np.ndarray, rivals: np.ndarray) -> np.ndarray:
         """(terms, labels) votes, from (terms, labels) masks. Labels share a term that more than one of them wants."""
+        sample, weights = self.sample, self.weights
+        states, topics, neighbours = (self.mean(rows) for rows in (sample.states, self._topics(), sample.neighbours))
         total = np.zeros(seeds.shape, dtype=np.float32)
-        for space in self._spaces():
+        for space in self._spaces(states, topics, neighbours):
             for label in range(seeds.shape[1]):
-                total[:, label] += space.votes(seeds[:, label], rivals[:, label])
+                total[:, label] += space.votes(seeds[:, label], rivals[:, label]) / (len(CONTEXTS) * len(MIXES))
         # The last space has the least of the passages' topics in it, so its neighbours best share a type.
-        total = np.column_stack([space.smoothed(votes) for votes in total.T / (len(CONTEXTS) * len(MIXES))])
+        directions = unit(space.rows)
+        graph = Graph(directions, weights)
+        slots, subjects = (unit(rows - np.average(rows, axis=0, weights=weights)) for rows in (neighbours, topics))
+        for label, own in enumerate(seeds.T):
+            votes = graph.smoothed(total[:, label])
+            evidence = [
+                (REACH_WEIGHT, graph.reach(own)),
+                (SLOT_WEIGHT, slots @ slots[own].mean(axis=0)),
+                (TOPIC_WEIGHT, subjects @ subjects[own].mean(axis=0)),
+            ]
+            centrality = standardised(directions @ ((weights * votes**2) @ directions), votes, weights)
+            total[:, label] = revised(votes, weights, evidence, standing=centrality[own].mean())
         return total / np.maximum(total.sum(axis=1, keepdims=True), 1)
 
-    def _spaces(self) -> Iterator[Space]:
+    def _spaces(self, states: np.ndarray, topics: np.ndarray, neighbours: np.ndarray) -> Iterator[Space]:
         sample = self.sample
-        states, topics, neighbours = (self.mean(rows) for rows in (sample.states, self._topics(), sample.neighbours))
         # One mention says little about a word's usual neighbours.
-        neighbours *= (self.tokens_read / (self.tokens_read + 1))[:, None]
+        neighbours = neighbours * (self.tokens_read / (self.tokens_read + 1))[:, None]
         vectors = self.mean(sample.vectors[sample.ids])
         capitals = self.mean(sample.lexicon.capital_share[sample.ids, None])
         for topic_weight, neighbour_weight in CONTEXTS:

@@ -3,6 +3,8 @@
 Each step points a linear discriminant from the average term at the members so far, and admits the best quarter more.
 The step's *cohesion* is its last member's score over the members' mean score, both measured from the others'.
 It falls as the class runs out, and rises again once growth has spilt into the next class.
+Its *standing* is how much more central the seeds are than the other members, in those members' standard deviations.
+Seeds are ordinary members of their class, so it rises once growth has gone on into a wider one.
 """
 
 from collections.abc import Iterator
@@ -18,15 +20,18 @@ CUTS = (0.65, 0.71, 0.76, 0.8)
 # Cohesion that has been below VALLEY and risen by RISE has crossed an edge.
 VALLEY, EARLY_VALLEY, RISE = 0.79, 0.74, 0.08
 # Seeds that are not ALIKE first grow into one corner of their class, so an edge before this size is not the class's.
-ALIKE, SETTLED_SIZE, EARLY_FLOOR = 0.35, 130, 0.5
+ALIKE, SETTLED_SIZE, EARLY_FLOOR = 0.3, 130, 0.5
+# Seeds that are ALIKE may name a narrow class, such as colours, that fades into a wide one with no valley between.
+# From FEWEST_MEMBERS on, a step is too wide if its standing is above ORDINARY, and LEEWAY above the path's lowest.
+FEWEST_MEMBERS, ORDINARY, LEEWAY = 12, 0.5, 0.9
 # Growth also ends once this share of the best terms resembles a rival more than it does any seed.
 CONTESTED, NEIGHBOURHOOD = 0.3, 10
-MOST_NEIGHBOURS, SMOOTHINGS, OWN_SHARE = 20, 3, 0.2
 
 
 class Step(NamedTuple):
     members: np.ndarray
     cohesion: float
+    standing: float
 
 
 class Space:
@@ -47,27 +52,11 @@ class Space:
         """(terms,) the share of the cuts that put each term in the class, from masks of its seeds and its rivals."""
         directions = self.rows[seeds] / self.lengths[seeds, None]
         likeness = (directions @ directions.T)[np.triu_indices(len(directions), 1)]
-        settled_size = 0 if len(likeness) and likeness.mean() > ALIKE else SETTLED_SIZE
-        path = _until_the_edge(self._steps(seeds, rivals), settled_size)
+        alike = len(likeness) and likeness.mean() > ALIKE
+        path = _until_the_edge(self._steps(seeds, rivals), 0 if alike else SETTLED_SIZE)
+        if alike:
+            path = _not_too_wide(path)
         return np.mean([next((s.members for s in reversed(path) if s.cohesion >= cut), seeds) for cut in CUTS], axis=0)
-
-    def smoothed(self, votes: np.ndarray) -> np.ndarray:
-        """Votes drawn towards those of each term's nearest terms. A stray member loses, and a missed one gains."""
-        # A small class has few members to be near.
-        count = min(int(votes.sum() / 15), MOST_NEIGHBOURS)
-        if not count:
-            return votes
-        directions = self.rows / self.lengths[:, None]
-        near = np.argsort(-(directions @ (votes @ directions)))[: int(3 * votes.sum()) + 500]
-        blocks = np.array_split(near, len(near) // 500 + 1)
-        nearest = np.vstack(
-            [np.argpartition(-directions[block] @ directions.T, count)[:, :count].copy() for block in blocks]
-        )
-        result = votes.copy()
-        for _ in range(SMOOTHINGS):
-            around = np.average(result[nearest], weights=self.weights[nearest], axis=1)
-            result[near] = OWN_SHARE * votes[near] + (1 - OWN_SHARE) * around
-        return result
 
     def _steps(self, seeds: np.ndarray, rivals: np.ndarray) -> Iterator[Step]:
         rows, free = self.rows, np.flatnonzero(~seeds & ~rivals)
@@ -90,8 +79,17 @@ class Space:
             rank = seeds.sum() + len(best)
             others = np.average(scores[~members], weights=self.weights[~members])
             last, mean = np.partition(fair, -rank)[-rank] - others, share @ fair[members] - others
-            yield Step(members, float(last / max(mean, 1e-9)))
+            yield Step(members, float(last / max(mean, 1e-9)), self._standing(members, seeds))
             size *= RATE
+
+    def _standing(self, members: np.ndarray, seeds: np.ndarray) -> float:
+        directions, weights = self.rows[members] / self.lengths[members, None], self.weights[members]
+        others = ~seeds[members]
+        if not others.any():
+            return 0.0
+        centrality = (directions @ (weights @ directions) - weights) / (weights.sum() - weights)
+        gap = centrality[~others].mean() - np.average(centrality[others], weights=weights[others])
+        return float(gap / (centrality[others].std() + 1e-6))
 
     def _nearness(self, examples: np.ndarray) -> np.ndarray:
         """(terms,) the likeness to the nearest example, each example smoothed with the terms nearest to it."""
@@ -100,6 +98,12 @@ class Space:
             centre = self.rows[np.argsort(-(self.rows @ row) / self.lengths)[:NEIGHBOURHOOD]].mean(axis=0)
             best = np.maximum(best, self.rows @ centre / np.linalg.norm(centre))
         return best
+
+
+def _not_too_wide(path: list[Step]) -> list[Step]:
+    lowest = min((step.standing for step in path if step.members.sum() >= FEWEST_MEMBERS), default=np.inf)
+    most = max(ORDINARY, lowest + LEEWAY)
+    return [step for step in path if step.standing <= most or step.members.sum() < FEWEST_MEMBERS]
 
 
 def _until_the_edge(steps: Iterator[Step], settled_size: int) -> list[Step]:

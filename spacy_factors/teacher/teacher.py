@@ -20,7 +20,7 @@ from spacy_factors.vocabulary.answers import Answer
 ENTITY, OUTSIDE = 0.47, 0.25
 MENTIONS_PER_TERM = 5
 # The share of a mention's belief that comes from its term, whatever the context.
-TERM_SHARE = 0.3
+TERM_SHARE = 0.4
 ANSWER_IMPORTANCE, VOTE_IMPORTANCE = 6.0, 0.1
 
 

@@ -16,9 +16,11 @@ from spacy_factors.errors import InputError
 from spacy_factors.tagging.scheme import Spans
 from spacy_factors.teacher.boundaries import Links, build_spans
 from spacy_factors.teacher.encoder import Encoder
+from spacy_factors.teacher.graph import Graph
 from spacy_factors.teacher.growth import Space
 from spacy_factors.teacher.linear import Classifier
 from spacy_factors.teacher.models import encoder_folder
+from spacy_factors.teacher.revision import revised
 from spacy_factors.teacher.sampling import choose_passages
 from spacy_factors.texts.corpus import Corpus
 from spacy_factors.texts.matching import Matcher
@@ -59,6 +61,42 @@ def test_a_counter_example_cuts_off_its_part_of_the_class(rng):
     assert (space.votes(numbers < 3, numbers < 0)[100:200] > 0.5).mean() > 0.5
     found = space.votes(numbers < 3, numbers == 150) > 0.5
     assert found[:100].mean() > 0.6 and found[100:200].mean() < 0.1
+
+
+def test_alike_seeds_keep_to_a_narrow_class_that_fades_into_a_wide_one(rng):
+    centres = rng.normal(size=(31, 60))
+    fringe = 0.8 * (centres[0] + np.linspace(0, 1, 360)[:, None] * rng.normal(size=(360, 60)))
+    space, numbers = clusters(rng, np.vstack([centres, fringe]), [40, *[100] * 30, *[1] * 360]), np.arange(3400)
+    assert 30 < (space.votes(numbers < 3, numbers < 0) > 0.5).sum() < 80
+    assert (space.votes(np.isin(numbers, [0, 3200, 3390]), numbers < 0)[3040:] > 0.5).mean() > 0.7
+
+
+def test_a_walk_follows_a_bent_class_and_not_its_close_neighbour():
+    # Two rings round the pole. The far side of the seed's ring is further from it than much of the other ring is.
+    turns, heights = np.tile(np.linspace(0, 2 * np.pi, 200, endpoint=False), 2), np.repeat([2.0, 1.0], 200)
+    directions = unit(np.column_stack([np.cos(turns), np.sin(turns), heights]))
+    assert directions[0] @ directions[200] > directions[0] @ directions[50]
+    reach = Graph(directions, np.ones(400)).reach(np.arange(400) == 0)
+    assert reach[:50].min() > reach[200:].max()
+
+
+def test_smoothing_drops_a_stray_member_and_adds_a_missed_one(rng):
+    space, votes = clusters(rng, rng.normal(size=(5, 60)), [200] * 5), (np.arange(1000) < 200) * 1.0
+    votes[[0, 500]] = 0, 1
+    smoothed = Graph(unit(space.rows), space.weights).smoothed(votes)
+    assert np.array_equal(smoothed > 0.5, np.arange(1000) < 200)
+
+
+def test_revision_deals_out_the_same_votes_by_the_evidence():
+    votes, evidence = np.array([1, 1, 0.6, 0.4, 0, 0]), np.array([1, 1.2, 0, 1.5, 0, 0])
+    found = revised(votes, np.ones(6), [(1.0, evidence)], standing=0.0)
+    np.testing.assert_allclose(found, [1, 1, 0.4, 0.6, 0, 0], atol=0.01)
+
+
+@pytest.mark.parametrize(("size", "least", "most"), [(7, 0.99, 1.01), (1000, 0.7, 0.8)])
+def test_central_seeds_shrink_only_a_large_class(size, least, most):
+    votes = (np.arange(3000) < size) * 1.0
+    assert least < revised(votes, np.ones(3000), [], standing=2.0).sum() / size < most
 
 
 def test_spans_take_in_linked_words_and_no_others():
