@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import product
 
 from spacy.language import Language
-from spacy.tokenizer import Tokenizer
+from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 
 # The tokenizer tries all its rules on each word that it has not cached, and it caches nothing more in a text once it
 # has met a special case, such as a line break or "don't". A word that `token_match` accepts skips the rules.
@@ -20,7 +20,7 @@ def make_quick_tokenizer() -> Callable[[Language], Language]:
 
 def quicken(nlp: Language) -> Language:
     """Let plain words skip the rules, unless one of them could split such a word."""
-    tokenizer = nlp.tokenizer
+    tokenizer: Tokenizer = nlp.tokenizer
     widen_cache(nlp)
     if type(tokenizer) is Tokenizer and tokenizer.token_match is None and not _splits_plain_words(tokenizer):
         tokenizer.token_match = PLAIN_WORD.match
