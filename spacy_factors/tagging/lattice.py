@@ -6,7 +6,7 @@ A sequence y scores  sum_t emissions[t, y_t] + transitions[y_(t-1), y_t],  with 
 import numpy as np
 
 from spacy_factors.tagging.ragged import packing_of
-from spacy_factors.tagging.scheme import OUTSIDE, legal_transitions
+from spacy_factors.tagging.scheme import OUTSIDE, legal_transitions, predecessors
 
 # Keeps a permitted tag's weight, and a product of a few of them, above float64's underflow.
 LOWEST_SCORE = -150.0
@@ -23,7 +23,7 @@ class Lattice:
         self.packing = packing = packing_of(lengths)
         moves = legal_transitions(emissions.shape[1]).astype(np.float64)
         self.moves = moves = moves if transitions is None else moves * np.exp(transitions)
-        self.row_of = packing.row_of
+        self.row_of, self._has_transitions = packing.row_of, transitions is not None
         scores = emissions.take(packing.forward, axis=0).astype(np.float64)
         self._peaks = peaks = scores.max(axis=1, keepdims=True)
         weights = np.exp(np.maximum(scores - peaks, LOWEST_SCORE)) * np.isfinite(scores)
@@ -64,7 +64,13 @@ class Lattice:
             best, moves = np.log(self.weights), np.log(self.moves)
         best[:, OUTSIDE] -= outside_cost
         for rows, previous in self.packing.steps:
-            best[rows] += moves[OUTSIDE] if previous is None else (best[previous, :, None] + moves).max(axis=1)
+            if previous is None:
+                best[rows] += moves[OUTSIDE]
+                continue
+            for targets, sources in predecessors(len(moves)):
+                # Without transitions, tags that share their sources share their maximum too.
+                costs = moves[sources, targets] if self._has_transitions else 0
+                best[rows, targets] += (best[previous, sources] + costs).max(axis=1)
         tags = best.argmax(axis=1)
         for rows, previous in reversed(self.packing.steps[1:]):
             tags[previous] = (best[previous] + moves.T[tags[rows]]).argmax(axis=1)

@@ -52,6 +52,17 @@ def legal_transitions(tags: int) -> np.ndarray:
     return np.where(stays_open[:, None], continues & (labels[:, None] == labels), ~continues)
 
 
+@cache
+def predecessors(tags: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The legal transitions in two groups, each as (targets,) tags and the tags that may precede them, in columns.
+
+    The tags that start afresh share one column. Each tag that continues a span has its own, of two tags.
+    """
+    legal = legal_transitions(tags)
+    fresh, continuing = np.flatnonzero(legal[OUTSIDE]), np.flatnonzero(~legal[OUTSIDE])
+    return [(fresh, np.argwhere(legal[:, OUTSIDE])), (continuing, legal.T[continuing].nonzero()[1].reshape(-1, 2).T)]
+
+
 def allowed_tags(tags: np.ndarray, count: int) -> np.ndarray:
     """(tokens, count): the tags that agree with what is known. An unknown token allows them all."""
     return (tags[:, None] == np.arange(count)) | (tags[:, None] == UNKNOWN)
