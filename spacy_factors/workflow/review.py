@@ -40,7 +40,8 @@ class Review:
         self._implied = implied_answers(labelled_docs(run.settings), self._teacher)
         self._worker, self._working = ThreadPoolExecutor(max_workers=1), Lock()
         self._refitted: Future[None] = self._worker.submit(self._refit)
-        # The first question fills caches that all later ones use.
+        # These fill the caches that every later answer and question uses.
+        _ = self._teacher.term_features
         next(self.questions(patience=None), None)
 
     def questions(self, *, patience: float | None = 0.5) -> Iterator[Question]:

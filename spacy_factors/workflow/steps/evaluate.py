@@ -26,6 +26,8 @@ from spacy_factors.workflow.steps.train import FACTORIES
 logger = logging.getLogger(__name__)
 # Of `scores.json`.
 FORMAT_VERSION = 2
+# The BiLSTM often copies the automatic labels a little more closely, mistakes included, and is no more accurate for it.
+FASTER, HEAD_START = "idcnn_ner", 0.1
 
 
 def evaluate(run: Run) -> None:
@@ -39,10 +41,7 @@ def evaluate(run: Run) -> None:
         labelled = {source: with_labels(texts, settings.labels) for source, texts in given.items()}
         pipelines = {factory: _shippable(run, factory) for factory in FACTORIES}
         results = {factory: _measure(run, nlp, labelled) for factory, nlp in pipelines.items()}
-        # Checked texts do not choose: a person who corrects one model's entities favours that model.
-        best = max(
-            results, key=lambda name: results[name]["gold"]["f"] if settings.gold else results[name]["agreement"]
-        )
+        best = better(results, by_gold=bool(settings.gold))
         scores = {
             "format": FORMAT_VERSION,
             "shipped": best,
@@ -61,6 +60,13 @@ def evaluate(run: Run) -> None:
 
     inputs = [run.stamp("train"), settings.name, FORMAT_VERSION, checked.path.exists() and digest(checked.path)]
     run.step("evaluate", inputs, make, outputs=[run.model, run.scores, run.report])
+
+
+def better(results: Mapping[str, Mapping[str, Any]], *, by_gold: bool) -> str:
+    """Checked texts do not choose: a person who corrects one model's entities favours that model."""
+    if by_gold:
+        return max(results, key=lambda name: results[name]["gold"]["f"])
+    return max(results, key=lambda name: results[name]["agreement"] + HEAD_START * (name == FASTER))
 
 
 def _shippable(run: Run, factory: str) -> Language:
