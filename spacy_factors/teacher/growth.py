@@ -8,6 +8,7 @@ Seeds are ordinary members of their class, so it rises once growth has gone on i
 """
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,6 @@ CONTESTED, NEIGHBOURHOOD = 0.3, 10
 class Step(NamedTuple):
     members: np.ndarray
     cohesion: float
-    standing: float
 
 
 class Space:
@@ -55,7 +55,7 @@ class Space:
         alike = len(likeness) and likeness.mean() > ALIKE
         path = _until_the_edge(self._steps(seeds, rivals), 0 if alike else SETTLED_SIZE)
         if alike:
-            path = _not_too_wide(path)
+            path = _not_too_wide(path, [self._standing(step.members, seeds) for step in path])
         return np.mean([next((s.members for s in reversed(path) if s.cohesion >= cut), seeds) for cut in CUTS], axis=0)
 
     def _steps(self, seeds: np.ndarray, rivals: np.ndarray) -> Iterator[Step]:
@@ -79,7 +79,7 @@ class Space:
             rank = seeds.sum() + len(best)
             others = np.average(scores[~members], weights=self.weights[~members])
             last, mean = np.partition(fair, -rank)[-rank] - others, share @ fair[members] - others
-            yield Step(members, float(last / max(mean, 1e-9)), self._standing(members, seeds))
+            yield Step(members, float(last / max(mean, 1e-9)))
             size *= RATE
 
     def _standing(self, members: np.ndarray, seeds: np.ndarray) -> float:
@@ -100,10 +100,10 @@ class Space:
         return best
 
 
-def _not_too_wide(path: list[Step]) -> list[Step]:
-    lowest = min((step.standing for step in path if step.members.sum() >= FEWEST_MEMBERS), default=np.inf)
-    most = max(ORDINARY, lowest + LEEWAY)
-    return [step for step in path if step.standing <= most or step.members.sum() < FEWEST_MEMBERS]
+def _not_too_wide(path: list[Step], standings: list[float]) -> list[Step]:
+    values, small = np.array(standings), np.array([step.members.sum() for step in path]) < FEWEST_MEMBERS
+    most = max(ORDINARY, values[~small].min(initial=np.inf) + LEEWAY)
+    return list(compress(path, small | (values <= most)))
 
 
 def _until_the_edge(steps: Iterator[Step], settled_size: int) -> list[Step]:
