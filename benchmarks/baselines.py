@@ -12,13 +12,13 @@ from spacy.training import Example
 from spacy.util import filter_spans, fix_random_seed, minibatch
 from training import without_blis
 
+from spacy_factors.corpus.lexicon import Lexicon
 from spacy_factors.corpus.pretrained import load_space
 from spacy_factors.corpus.spaces import look_up, unit
 from spacy_factors.evaluation.scores import Score, score
 from spacy_factors.formats.gold import GoldText, to_doc
-from spacy_factors.workflow.collection.corpus_file import load_lexicon
 from spacy_factors.workflow.run import Run, saved_settings
-from spacy_factors.workflow.steps.vectors import load_spaces
+from spacy_factors.workflow.steps.vectors import load_spaces, teaching_corpus
 
 NEIGHBOURS = [0, 30, 100, 300, 1000, 3000]
 
@@ -43,7 +43,7 @@ def fastent(output: Path, matcher: ListMatcher, pretrained: str | None) -> float
     """The Fastent recipe's best F1: the seeds and their nearest words, with the space and the number of words chosen
     on the very texts that it is scored on."""
     run = Run(output, settings=saved_settings(output))
-    lexicon, seeds = load_lexicon(run), run.settings.seeds
+    lexicon, seeds = Lexicon(teaching_corpus(run)), run.settings.seeds
     spaces = [load_spaces(run)[0]]
     if pretrained and run.settings.language == "en":
         spaces.append(look_up(load_space(pretrained), lexicon.spellings))

@@ -21,6 +21,7 @@ from suite import use_rule
 from tables import print_row
 
 from spacy_factors.evaluation.scores import predict_spans, score
+from spacy_factors.evaluation.scoring import evaluate
 from spacy_factors.formats.gold import read_gold
 from spacy_factors.formats.spelling import fold
 from spacy_factors.teacher.terms import read_terms
@@ -49,6 +50,7 @@ def main() -> None:
     parser.add_argument("--other-seeds", action="store_true", help="swap each label's seeds for three others")
     parser.add_argument("--answers", type=int, default=0, help="how many questions the simulated reviewer answers")
     parser.add_argument("--labelled-texts", type=int, default=0, help="how many training texts to add to the seeds")
+    parser.add_argument("--dev-as-gold", action="store_true", help="choose and calibrate the model on the dev file")
     parser.add_argument("--rules", type=Path, help="the cross-validation's rules, as suite.py takes them")
     parser.add_argument("--peer-vectors", help="a second space for the peer to choose from, such as en_core_web_lg")
     parser.add_argument("--work", type=Path, default=Path("output/benchmark"), help="finished steps are reused")
@@ -87,6 +89,8 @@ def run_task(task: str, random_seed: int, options: argparse.Namespace, learn_opt
         lines = (data / "train.jsonl").read_text().splitlines(keepends=True)
         (output / "labelled.jsonl").write_text("".join(lines[: options.labelled_texts]))
         arguments += ["--labelled", output / "labelled.jsonl"]
+    if options.dev_as_gold:
+        arguments += ["--gold", data / "dev.jsonl"]
     (output / "answers.csv").unlink(missing_ok=True)
     if options.rules:
         use_rule(options.rules, task)
@@ -127,6 +131,7 @@ def figures(output: Path, gold_path: Path, options: argparse.Namespace) -> dict[
         "R off list": score(unlisted, predicted).recall,
         "list F1": matcher.score({label: [t.term for t in terms if t.label == label] for label in settings.labels}).f1,
         "terms found": len(distinct & listed) / len(distinct),
+        "calibration": evaluate(output / "model", gold_path).calibration_error or 0,
         "peer F1": fastent(output, matcher, options.peer_vectors),
     }
     if len(settings.labels) > 1:

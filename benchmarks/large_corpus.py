@@ -1,6 +1,8 @@
 """`learn` on a task's texts and on ten times as many: its time, its peak memory and the time of each step.
 
-python benchmarks/large_corpus.py DATA/tasks/drugs [--times 1 10] [options for learn]
+With --again, it then runs in the same folder with another seeds file.
+
+python benchmarks/large_corpus.py DATA/tasks/drugs [--times 1 10] [--again SEEDS] [options for learn]
 """
 
 import argparse
@@ -30,15 +32,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("task", type=Path, help="a folder with seeds.yml and texts.jsonl.gz")
     parser.add_argument("--times", type=int, nargs="+", default=[1, 10])
+    parser.add_argument("--again", type=Path, nargs="+", default=[], metavar="SEEDS")
     options, learn_options = parser.parse_known_args()
     for times in options.times:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             write_copies(options.task / "texts.jsonl.gz", times, texts := folder / "texts.jsonl")
-            arguments = [options.task / "seeds.yml", "--texts", texts, "--output", folder / "out", *learn_options]
-            seconds, peak = measured(["learn", *arguments], folder)
-            steps = re.findall(r"Finished (\w+) in (\d+ s)", (folder / "log.txt").read_text())
-            print_row(f"{times} times", [f"{seconds:.0f} s", f"{peak / 1e9:.1f} GB", *map(" ".join, steps)])
+            for seeds in [options.task / "seeds.yml", *options.again]:
+                (folder / "log.txt").unlink(missing_ok=True)
+                arguments = [seeds, "--texts", texts, "--output", folder / "out", *learn_options]
+                seconds, peak = measured(["learn", *arguments], folder)
+                steps = re.findall(r"Finished (\w+) in (\d+ s)", (folder / "log.txt").read_text())
+                cells = [f"{seconds:.0f} s", f"{peak / 1e9:.1f} GB", *map(" ".join, steps)]
+                print_row(f"{times} times, {seeds.name}", cells)
 
 
 if __name__ == "__main__":

@@ -1,169 +1,85 @@
-"""Text to Doc on one thread, beside spaCy's ner: the CoNLL-2003 models of with_labels.py on text that is new to them.
+"""Text to Doc in CPU time on one thread, beside spaCy's ner.
 
-python benchmarks/speed.py CONLL_FOLDER TEXTS.jsonl [--plot docs/images/speed.svg] [--work output/supervised]
+python benchmarks/speed.py TEXTS.jsonl PEER MODEL [MODEL ...] [--old CHECKOUT MODEL ...] [--rows ROW ...]
+
+For each row, each pipeline is loaded in a new process, with cold caches and the garbage collector on. The processes
+take turns on parts of the texts, so that a busy machine slows all alike. A figure is all tokens over all seconds.
 """
 
 import argparse
-import gc
-import multiprocessing
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+from itertools import batched
 from pathlib import Path
-from statistics import median
+from typing import NamedTuple
 
-import spacy
-from spacy.language import Language
-from spacy.tokens import DocBin, Span
+import numpy as np
 from tables import print_row
-from threadpoolctl import threadpool_limits
-from training import PEER, Dataset, Trained, load_config, trained, without_blis
 
-from spacy_factors.evaluation.scoring import evaluate
 from spacy_factors.formats.records import read_records
+from spacy_factors.workers import THREAD_VARIABLES
 
-OURS = {"idcnn": "idcnn_ner", "bilstm": "factored_ner"}
-INSTALLED = f"{PEER} as installed"
-BATCH_SIZES = [8, 16, 32, 64, 256, 1000]
-WARM_UP, ROUNDS, LONG_TEXT = 300, 5, 900_000
+WORKER = Path(__file__).with_name("timed_pipeline.py").resolve()
+ROWS = {"pipe": "nlp.pipe", "short": "one short text a call", "long": "one long text"}
+MOST_TEXTS, TURNS, LONG_TEXT = 10_000, 10, 900_000
+
+
+class Pipeline(NamedTuple):
+    """checkout: the version of this package that runs the model. options: for timed_pipeline.py."""
+
+    name: str
+    model: Path
+    checkout: Path = WORKER.parents[1]
+    options: tuple[str, ...] = ()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("conll", type=Path, help="the folder with eng.train, eng.testa and eng.testb")
-    parser.add_argument("texts", type=Path, help="about 10,000 short texts")
-    parser.add_argument("--vectors", default="en_core_web_lg")
-    parser.add_argument("--plot", type=Path, help="the picture of F1 against speed to write")
-    parser.add_argument("--work", type=Path, default=Path("output/supervised"), help="finished runs are reused")
+    parser.add_argument("texts", type=Path, help="about 10,000 comments")
+    parser.add_argument("peer", type=Path, help="a pipeline with spaCy's ner")
+    parser.add_argument("models", type=Path, nargs="+")
+    parser.add_argument("--old", type=Path, nargs="+", default=[], help="another version's checkout, then its models")
+    parser.add_argument("--as-installed", action="store_true", help="also time the peer with spaCy's defaults")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()
-    threadpool_limits(1)
-    data = Dataset("conll2003", options.conll, options.work)
-    texts = [record.text for record in read_records(options.texts) if not record.fault]
-    news = [doc.text for doc in DocBin().from_disk(data.docbin("test")).get_docs(spacy.blank("en").vocab)]
-    runs = {name: trained(name, load_config(name, options.vectors), data) for name in [PEER, *OURS]}
-
-    def pipelines() -> dict[str, Language]:
-        """Loaded anew for each measure, so that no cache has seen its texts."""
-        models = {name: load(run.model, name) for name, run in runs.items()}
-        return {**models, INSTALLED: load(runs[PEER].model, INSTALLED)}
-
-    peer = load(runs[PEER].model, PEER)
-    list(peer.pipe(texts[:600]))
-    size = max(BATCH_SIZES, key=lambda size: rate(lambda: sum(map(len, peer.pipe(texts[:600], batch_size=size)))))
-
-    def batched(name: str, nlp: Language, part: list[str]) -> int:
-        return sum(map(len, nlp.pipe(part, batch_size=size if name == PEER else None)))
-
-    def one_by_one(name: str, nlp: Language, part: list[str]) -> int:
-        return sum(len(nlp(text)) for text in part)
-
+    pipelines = [Pipeline("ner at its best", options.peer, options=("--best",))]
+    pipelines += [Pipeline("ner as installed", options.peer)] * options.as_installed
+    pipelines += [Pipeline(model.parent.name, model) for model in options.models]
+    pipelines += [Pipeline(f"old {model.parent.name}", model, options.old[0]) for model in options.old[1:]]
+    texts = [record.text for record in read_records(options.texts) if not record.fault][:MOST_TEXTS]
     short = [text for text in texts if 5 <= len(text.split()) <= 20]
-    print(f"Tokens per CPU second, and the ratio to the peer at its best, with batches of {size}")
-    print_row("", [*runs, INSTALLED])
-    speeds = compare("comments", pipelines(), texts, batched)
-    compare("news documents", pipelines(), news, batched)
-    compare("one short text a call", pipelines(), short, one_by_one)
+    inputs = {"pipe": texts, "short": short, "long": ["\n".join(texts)[:LONG_TEXT]]}
 
-    long_text = "\n".join(texts)[:LONG_TEXT]
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        results = [pool.submit(on_long_text, run.model, name, long_text).result() for name, run in runs.items()]
-    print_row("one long text", [f"{speed:,.0f}" for speed, _ in results])
-    print_row("its added memory, MB", [f"{added / 1e6:,.0f}" for _, added in results])
-    print_row("seconds to peer's dev F1", [seconds_to_reach(run, runs[PEER]) for run in runs.values()])
-
-    print_row("labels", ["1", "20"])
-    for name in OURS:
-        models = {str(count): load(with_labels(count, name, data, options.vectors), name) for count in (1, 20)}
-        compare(name, models, texts, batched)
-    if options.plot:
-        scores = {name: evaluate(run.model, data.docbin("test"), tokens="pipeline") for name, run in runs.items()}
-        plot(options.plot, speeds, {name: 100 * scores.get(name, scores[PEER]).report.total.f1 for name in speeds})
+    print_row("tokens a second", [pipeline.name for pipeline in pipelines])
+    for row in options.rows:
+        tokens, seconds, added = take_turns(pipelines, "pipe" if row == "pipe" else "call", inputs[row])
+        rates = tokens.sum(axis=0) / seconds.sum(axis=0)
+        print_row(ROWS[row], [f"{rate:,.0f} ({rate / rates[0]:.2f}x)" for rate in rates])
+        if row == "long":
+            print_row("the MB that it adds", [f"{size / 1e6:,.0f}" for size in added[-1]])
 
 
-def load(model: Path, name: str) -> Language:
-    with without_blis() if name == PEER else nullcontext():
-        return spacy.load(model)
+def take_turns(pipelines: list[Pipeline], mode: str, texts: list[str]) -> np.ndarray:
+    """(3, turns, pipelines) the tokens, the seconds, and the bytes added since loading."""
+    turns = []
+    with ExitStack() as stack:
+        workers = [stack.enter_context(start(pipeline, mode)) for pipeline in pipelines]
+        # An empty turn waits until all have loaded.
+        for part in [(), *batched(texts, -(-len(texts) // TURNS), strict=False)]:
+            turns.append([])
+            for worker in workers:
+                print(json.dumps(part), file=worker.stdin, flush=True)
+                turns[-1].append(list(map(float, worker.stdout.readline().split())))
+    return np.array(turns[1:]).transpose(2, 0, 1)
 
 
-def rate(work: Callable[[], int]) -> float:
-    started = time.process_time()
-    return work() / (time.process_time() - started)
-
-
-def compare(title: str, models: dict[str, Language], texts: list[str], run: Callable[..., int]) -> dict[str, float]:
-    """The models take turns on new parts of the texts. Each ratio is the median of the turns', to the first model."""
-    skipped = min(WARM_UP, len(texts) // 10)
-    step = (len(texts) - skipped) // ROUNDS
-    rates: dict[str, list[float]] = {name: [] for name in models}
-    for name, nlp in models.items():
-        run(name, nlp, texts[:skipped])
-    # Several pipelines share this process, and a collection would charge one of them for the objects of all.
-    gc.collect()
-    gc.freeze()
-    for start in range(skipped, skipped + ROUNDS * step, step):
-        for name, nlp in models.items():
-            rates[name].append(rate(lambda: run(name, nlp, texts[start : start + step])))  # noqa: B023
-    gc.unfreeze()
-    first = next(iter(rates.values()))
-    ratios = {name: median(own / other for own, other in zip(rates[name], first, strict=True)) for name in models}
-    print_row(title, [f"{median(rates[name]):,.0f} ({ratios[name]:.2f}x)" for name in models])
-    return {name: median(values) for name, values in rates.items()}
-
-
-def on_long_text(model: Path, name: str, text: str) -> tuple[float, int]:
-    """The speed, and the bytes by which the process's peak memory passes its memory before. It needs Linux."""
-
-    def memory(key: str) -> int:
-        return 1024 * int(Path("/proc/self/status").read_text().split(key)[1].split()[0])
-
-    threadpool_limits(1)
-    nlp = load(model, name)
-    nlp(text[:1000])
-    Path("/proc/self/clear_refs").write_text("5")
-    before = memory("VmRSS:")
-    return rate(lambda: len(nlp(text))), memory("VmHWM:") - before
-
-
-def seconds_to_reach(run: Trained, peer: Trained) -> str:
-    best = max(f1 for _, f1 in peer.curve)
-    return next((f"{seconds:.0f}" for seconds, f1 in run.curve if f1 >= best), "never")
-
-
-def with_labels(count: int, name: str, data: Dataset, vectors: str) -> Path:
-    """A briefly trained model for the same entities under one label, or split by first letter into twenty."""
-    relabelled = Dataset(f"{data.name}-{count}-labels", data.source, data.work)
-    for split in ("train", "dev"):
-        if not (path := relabelled.folder / f"{split}.spacy").exists():
-            docs = list(DocBin().from_disk(data.docbin(split)).get_docs(spacy.blank("en").vocab))
-            for doc in docs:
-                labels = ["NAME" if count == 1 else f"{e.label_}{ord(e.text[0]) % 5}" for e in doc.ents]
-                doc.ents = [Span(doc, e.start, e.end, label) for e, label in zip(doc.ents, labels, strict=True)]
-                doc.spans.clear()
-            path.parent.mkdir(exist_ok=True)
-            DocBin(docs=docs).to_disk(path)
-    brief = {"training.max_steps": 600, "training.eval_frequency": 600, f"components.{OURS[name]}.adversarial": 0.0}
-    return trained(name, load_config(name, vectors, brief), relabelled).model
-
-
-def plot(path: Path, speeds: dict[str, float], scores: dict[str, float]) -> None:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    names = {**OURS, PEER: f"{PEER} at its best"}
-    figure = Figure(figsize=(6.4, 3.4), layout="constrained")
-    axes = figure.subplots()
-    for name, speed in speeds.items():
-        point, colour = (speed / 1000, scores[name]), "#1f6feb" if name in OURS else "#6e7781"
-        axes.scatter(*point, color=colour, s=50)
-        offset = (-6, -15 if name == INSTALLED else 8)
-        axes.annotate(names.get(name, name), point, xytext=offset, textcoords="offset points", color=colour)
-    axes.set(xlabel="Thousand tokens a second, text to Doc, one thread", ylabel="F1 on CoNLL-2003 testb")
-    axes.margins(y=0.25)
-    axes.set_xlim(0, 1.2 * max(speeds.values()) / 1000)
-    axes.spines[["top", "right"]].set_visible(False)
-    with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(path, metadata={"Date": None})
+def start(pipeline: Pipeline, mode: str) -> subprocess.Popen:
+    environment = os.environ | dict.fromkeys(THREAD_VARIABLES, "1") | {"PYTHONPATH": str(pipeline.checkout.resolve())}
+    command = [sys.executable, WORKER, pipeline.model, mode, *pipeline.options]
+    return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Train both configs and spaCy's ner on labelled data, choose each run's checkpoint on dev, and score it on test.
 
-python benchmarks/with_labels.py --conll FOLDER [--wnut FOLDER] [--tasks DATA/tasks] [--work output/supervised]
+python benchmarks/with_labels.py [--conll FOLDER] [--wnut FOLDER] [--models ...] [--tables ...] [--work FOLDER]
 """
 
 import argparse
@@ -10,62 +10,74 @@ from typing import Any
 
 import spacy
 from tables import print_row
-from training import PEER, Dataset, load_config, trained
+from training import PEER, Dataset, Trained, load_config, trained
 
+from spacy_factors.cli import main as command
+from spacy_factors.evaluation.scores import predict_spans, score
 from spacy_factors.evaluation.scoring import evaluate
+from spacy_factors.formats.gold import read_gold
 
 OURS = ["idcnn", "bilstm"]
-REDDIT_TASKS = ["drugs", "fashion", "food"]
-NOT_AUGMENTED = {"corpora.train.augmenter.level": 0.0, "corpora.train.augmenter.upper": 0.0}
+# The pretrained vectors that a run has, as the config's paths.
+TABLES = {"vectors": ["vectors"], "both": ["vectors", "pieces"], "small": ["small_vectors", "pieces"], "none": []}
+# The manual's advice: a step for each 25 words of a corpus that is far smaller than CoNLL-2003.
+WNUT_STEPS = {"training.max_steps": 2500, "training.eval_frequency": 500}
+COLUMNS = ["dev F1", "test F1", "lower case", "capitals", "corpus's tokens", "calibration", "MB", "CPU seconds"]
+DIGITS = [2, 2, 2, 2, 2, 3, 0, 0]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--conll", type=Path, help="the folder with eng.train, eng.testa and eng.testb")
     parser.add_argument("--wnut", type=Path, help="the folder of WNUT-17's three files")
-    parser.add_argument("--tasks", type=Path, help="the folder of the drugs, fashion and food tasks")
     parser.add_argument("--models", nargs="+", default=[*OURS, PEER])
-    parser.add_argument("--random-seeds", type=int, nargs="+", default=[0, 1, 2], help="for our models on CoNLL")
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=["vectors"])
+    parser.add_argument("--random-seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--vectors", default="en_core_web_lg")
     parser.add_argument("--work", type=Path, default=Path("output/supervised"), help="finished runs are reused")
     options = parser.parse_args()
 
-    print_row("run", ["dev F1", "test F1", "lower-cased", "calibration", "CPU seconds"])
-    if options.conll:
-        conll = Dataset("conll2003", options.conll, options.work)
-        for model in options.models:
-            row(model, conll, options.vectors, seeds=[0] if model == PEER else options.random_seeds)
-        for model in options.models:
-            row(model, conll, None, variant="no vectors")
-        if OURS[0] in options.models:
-            row(OURS[0], conll, options.vectors, variant="not augmented", overrides=NOT_AUGMENTED)
-    others = [Dataset("wnut17", options.wnut, options.work)] if options.wnut else []
-    others += [Dataset(task, options.tasks / task, options.work) for task in REDDIT_TASKS if options.tasks]
-    for data in others:
-        for model in options.models:
-            if model != PEER or data.name not in REDDIT_TASKS:
-                row(model, data, options.vectors)
+    print_row("run", COLUMNS)
+    for name, folder, steps in [("conll2003", options.conll, {}), ("wnut17", options.wnut, WNUT_STEPS)]:
+        for model in options.models if folder else []:
+            for tables in options.tables:
+                # The peer takes only a pipeline's vectors, and trains until it stops improving.
+                if model != PEER or set(TABLES[tables]) <= {"vectors"}:
+                    overrides = paths(TABLES[tables], options) | ({} if model == PEER else steps)
+                    row(
+                        f"{model} {tables}", model, overrides, Dataset(name, folder, options.work), options.random_seeds
+                    )
 
 
-def row(
-    model: str,
-    data: Dataset,
-    vectors: str | None,
-    *,
-    seeds: list[int] | None = None,
-    variant: str = "",
-    overrides: dict[str, Any] | None = None,
-) -> None:
-    """The mean over the random seeds. Each pipeline gets raw text, and splits it with its own tokenizer."""
-    name, runs = f"{model} {variant}".strip(), []
-    for seed in seeds or [0]:
-        run = trained(name, load_config(model, vectors, overrides), data, seed=seed)
-        nlp = spacy.load(run.model)
-        test, lower = (evaluate(nlp, data.docbin("test"), tokens="pipeline", lower=case) for case in (False, True))
-        scores = [max(f1 for _, f1 in run.curve), test.report.total.f1, lower.report.total.f1]
-        runs.append([*(100 * f1 for f1 in scores), test.calibration_error or float("nan"), run.cpu_seconds])
+def paths(names: list[str], options: argparse.Namespace) -> dict[str, Any]:
+    """The config's overrides for these tables, which are made if they are missing."""
+    found = {"vectors": options.vectors}
+    for name, arguments in {"pieces": ["pieces"], "small_vectors": ["shrink", options.vectors]}.items():
+        found[name] = str(path := options.work / f"{name}.npz")
+        if name in names and not path.exists():
+            options.work.mkdir(parents=True, exist_ok=True)
+            command([*arguments, str(path)])
+    return {f"paths.{name}": found[name] for name in names}
+
+
+def row(name: str, model: str, overrides: dict[str, Any], data: Dataset, seeds: list[int]) -> None:
+    """The mean over the random seeds."""
+    runs = [figures(trained(name, load_config(model, None, overrides), data, seed=seed), data) for seed in seeds]
     means = map(mean, zip(*runs, strict=True))
-    print_row(f"{data.name} {name}", [f"{m:.{digits}f}" for m, digits in zip(means, [2, 2, 2, 3, 0], strict=True)])
+    print_row(f"{data.name} {name}", [f"{m:.{digits}f}" for m, digits in zip(means, DIGITS, strict=True)])
+
+
+def figures(run: Trained, data: Dataset) -> list[float]:
+    """The values of `COLUMNS`. But for the corpus's tokens, the pipeline gets raw text and splits it itself."""
+    nlp, path = spacy.load(run.model), data.docbin("test")
+    test, lower = (evaluate(nlp, path, tokens="pipeline", lower=case) for case in (False, True))
+    gold = read_gold(path)
+    # A letter whose capital is two letters would shift the offsets.
+    texts = ("".join(letter.upper()[0] for letter in text.text) for text in gold)
+    scores = [max(f1 for _, f1 in run.curve), test.report.total.f1, lower.report.total.f1]
+    scores += [score(gold, predict_spans(nlp, texts)).f1, evaluate(nlp, path, tokens="corpus").report.total.f1]
+    size = sum(file.stat().st_size for file in run.model.rglob("*") if file.is_file())
+    return [*(100 * f1 for f1 in scores), test.calibration_error or float("nan"), size / 1e6, run.cpu_seconds]
 
 
 if __name__ == "__main__":

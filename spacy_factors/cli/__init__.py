@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from spacy_factors import __version__
-from spacy_factors.cli import corpora, learning, reviewing, scoring, shipping, storing, tagging
+from spacy_factors.cli import corpora, learning, reviewing, scoring, shipping, storing, tables, tagging
 from spacy_factors.errors import SpacyFactorsError
 from spacy_factors.progress import LogHandler
 
@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="spacy-factors", description="Entity recognisers for spaCy, from seed words.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=_CommandParser)
-    for group in (learning, reviewing, tagging, shipping, corpora, scoring, storing):
+    for group in (learning, reviewing, tagging, shipping, corpora, tables, scoring, storing):
         group.add_commands(commands)
     options = parser.parse_args(arguments)
 

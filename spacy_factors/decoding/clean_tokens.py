@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 from spacy.strings import StringStore
 from spacy.tokens import Doc
 
-from spacy_factors.decoding.arrays import Keys1d
+from spacy_factors.decoding.arrays import Bools1d, Keys1d
 from spacy_factors.decoding.cleaning import Cleaned, clean, may_need_cleaning
 from spacy_factors.decoding.spelling import caseless
 
@@ -18,6 +18,8 @@ SLOTS = 2**17
 _ordinary_words = np.zeros(SLOTS, dtype=np.uint64)
 # What `clean` gave for the Docs that our tokenizer made, since putting a Doc's text together again is slow.
 cleaned_texts: WeakKeyDictionary[Doc, Cleaned | None] = WeakKeyDictionary()
+# The Docs that our tokenizer made from ASCII text without markup, none of whose words can be unusual.
+plain_docs: WeakSet[Doc] = WeakSet()
 
 
 class Reading(NamedTuple):
@@ -27,7 +29,7 @@ class Reading(NamedTuple):
     """
 
     words: list[str]
-    spaces: list[bool]
+    spaces: Bools1d
 
 
 def reading_of(doc: Doc) -> Reading | None:
@@ -35,18 +37,17 @@ def reading_of(doc: Doc) -> Reading | None:
     if (cleaned := cleaned_texts.pop(doc) if doc in cleaned_texts else clean(doc.text)) is None:
         return None
     starts, sizes = doc.to_array(["IDX", "LENGTH"]).astype(np.int64).T
-    firsts, lasts = cleaned.starts.searchsorted([starts, starts + sizes]).tolist()
-    reading = Reading([""] * len(doc), [False] * len(doc))
-    previous, previous_end = -1, 0
-    for number, (first, last) in enumerate(zip(firsts, lasts, strict=True)):
-        if word := (piece := cleaned.text[first:last]).strip():
-            first += piece.index(word)
-            if previous >= 0 and (gap := cleaned.text[previous_end:first]):
-                reading.spaces[previous] = True
-                if number - previous > 1:
-                    reading.words[previous + 1] = "\n" * min(gap.count("\n"), 2)
-            reading.words[number], previous, previous_end = word, number, first + len(word)
-    return reading
+    text = cleaned.text
+    (visible,) = (~np.strings.isspace(np.array([text]).view("U1")[: len(text)])).nonzero()
+    firsts, lasts = visible.searchsorted(cleaned.starts.searchsorted([starts, starts + sizes]))
+    (numbers,) = (firsts < lasts).nonzero()
+    firsts, ends = visible[firsts[numbers]], visible[lasts[numbers] - 1] + 1
+    words, spaces = np.full(len(doc), "", dtype=object), np.zeros(len(doc), dtype=bool)
+    words[numbers] = [text[first:end] for first, end in zip(firsts.tolist(), ends.tolist(), strict=True)]
+    spaces[numbers[:-1]] = ends[:-1] < firsts[1:]
+    for word in np.flatnonzero(np.diff(numbers) > 1).tolist():
+        words[numbers[word] + 1] = "\n" * min(text.count("\n", ends[word], firsts[word + 1]), 2)
+    return Reading(words.tolist(), spaces)
 
 
 def unusual_rows(keys: Keys1d, strings: StringStore) -> dict[str, list[int]]:

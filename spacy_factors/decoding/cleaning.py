@@ -39,10 +39,10 @@ FOOTNOTE_SIGN = re.compile("[⁰¹²³⁴-⁹†‡®™℠]")
 # Each of these keeps its only named group, and loses the rest of its match.
 WRAPPERS = [
     re.compile(r"\[\[(?:[^\[\]|\n]*\|)?(?P<kept>[^\[\]|\n]+)\]\]"),
-    re.compile(r"!?\[(?P<kept>[^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\)){1,2000}(?: \"[^\"\n]{0,200}\")?\)"),
+    re.compile(r"(?:!\[|\[)(?P<kept>[^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\)){1,2000}(?: \"[^\"\n]{0,200}\")?\)"),
     re.compile(r"\[(b|i|u|url)(?:=[^\[\]]*)?\](?P<kept>[^\[\]]*)\[/\1\]", re.IGNORECASE),
-    re.compile(r"(?<![\w*])(\*{1,3})(?P<kept>[^\s*](?:[^*\n]*[^\s*])?)\1(?![\w*])"),
-    re.compile(r"(?<![\w`~/])(_{1,3}|`|~~)(?P<kept>[^\s_`~](?:[^_`~\n]*[^\s_`~])?)\1(?![\w`~/])"),
+    re.compile(r"(\*(?<![\w*]\*)\*{0,2})(?P<kept>[^\s*](?:[^*\n]*[^\s*])?)\1(?![\w*])"),
+    re.compile(r"(?=[_`~])(?<![\w`~/])(_{1,3}|`|~~)(?P<kept>[^\s_`~](?:[^_`~\n]*[^\s_`~])?)\1(?![\w`~/])"),
 ]
 # A terminal's colour code, or one invisible character.
 UNPRINTED = re.compile(rf"\x1b\[[0-9;]{{0,40}}[mK]|{INVISIBLE.pattern}")
@@ -133,7 +133,7 @@ def _removal(text: str, match: re.Match[str]) -> Edit:
     return *match.span(), " " if text[match.end() : match.end() + 1].isalnum() else ""
 
 
-def _unwrapping(pattern: re.Pattern[str], marks: str) -> Callable[[str], Iterator[Edit]]:
+def _unwrapping(pattern: re.Pattern[str], marks: list[str]) -> Callable[[str], Iterator[Edit]]:
     def find_edits(text: str) -> Iterator[Edit]:
         for match in pattern.finditer(text) if any(map(text.__contains__, marks)) else ():
             yield match.start(), match.start("kept"), ""
@@ -174,6 +174,6 @@ STEPS = [
     _invisible_characters,
     _html_tags,
     _footnotes,
-    *map(_unwrapping, WRAPPERS, ["[", "[", "[", "*", "_`~"], strict=True),
+    *map(_unwrapping, WRAPPERS, [["[["], ["]("], ["[/"], ["*"], ["_", "`", "~~"]], strict=True),
     _compatibility_forms,
 ]

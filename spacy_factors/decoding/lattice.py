@@ -3,6 +3,8 @@
 A sequence y scores  sum_t emissions[t, y_t] + transitions[y_(t-1), y_t],  with an outside tag before and after it.
 """
 
+from functools import cache
+
 import numpy as np
 
 from spacy_factors.decoding.arrays import Floats1d, Floats2d, Ints1d
@@ -24,22 +26,27 @@ class Lattice:
 
     def __init__(self, emissions: Floats2d, transitions: Floats2d | None, lengths: Ints1d) -> None:
         self.packing = packing = packing_of(lengths)
-        moves = legal_transitions(emissions.shape[1]).astype(np.float64)
-        self.moves = moves = moves if transitions is None else moves * np.exp(transitions)
-        self.row_of, self._has_transitions = packing.row_of, transitions is not None
+        self._costs, moves = _legal_moves(emissions.shape[1])
+        if transitions is not None:
+            self._costs = self._costs + transitions
+            moves = np.exp(self._costs)
+        self.moves, self.row_of, self._has_transitions = moves, packing.row_of, transitions is not None
         scores = emissions.take(packing.forward, axis=0).astype(np.float64)
-        self._peaks = peaks = scores.max(axis=1, keepdims=True)
-        weights = np.exp(np.maximum(scores - peaks, LOWEST_SCORE)) * np.isfinite(scores)
-        np.multiply(weights, moves[:, OUTSIDE], out=weights, where=packing.is_last[:, None])
+        self._peaks = peaks = np.maximum.reduce(scores, axis=1, keepdims=True)
+        scores -= peaks
+        np.maximum(scores, LOWEST_SCORE, out=scores, where=np.isfinite(scores))
+        scores[packing.lasts] += self._costs[:, OUTSIDE]
+        self._scores, weights = scores, np.exp(scores)
 
-        self.alpha = alpha = np.empty_like(weights)
-        self._scales = scales = np.empty_like(peaks)
+        self.alpha = alpha = np.empty(weights.shape)
+        self._scales = scales = np.empty(peaks.shape)
         for rows, previous in packing.steps:
             reached = weights[rows] * (moves[OUTSIDE] if previous is None else alpha[previous] @ moves)
-            np.divide(reached, reached.sum(axis=1, keepdims=True, out=scales[rows]), out=alpha[rows])
+            np.divide(reached, np.add.reduce(reached, axis=1, keepdims=True, out=scales[rows]), out=alpha[rows])
 
         self.weights = weights = weights / scales
-        self.beta = beta = np.ones_like(weights)
+        self.beta = beta = np.empty(weights.shape)
+        beta.fill(1)
         for rows, previous in reversed(packing.steps[1:]):
             np.matmul(weights[rows] * beta[rows], moves.T, out=beta[previous])
 
@@ -58,14 +65,14 @@ class Lattice:
         sources = self.alpha[before]
         sources[self.packing.is_last[before]] = np.eye(len(self.moves))[OUTSIDE]
         counts = self.moves * (sources.T @ (self.weights * self.beta)[self.row_of])
-        counts[:, OUTSIDE] += self.alpha[self.packing.is_last].sum(axis=0)
+        counts[:, OUTSIDE] += self.alpha[self.packing.lasts].sum(axis=0)
         return counts
 
     def best_tags(self, outside_cost: float = 0.0) -> Ints1d:
         """(tokens,): each text's best sequence by the Viterbi algorithm, when each outside tag has this cost."""
-        with np.errstate(divide="ignore"):
-            best, moves = np.log(self.weights), np.log(self.moves)
-        best[:, OUTSIDE] -= outside_cost
+        best, moves = self._scores.copy(), self._costs
+        if outside_cost:
+            best[:, OUTSIDE] -= outside_cost
         for rows, previous in self.packing.steps:
             if previous is None:
                 best[rows] += moves[OUTSIDE]
@@ -87,5 +94,12 @@ class Lattice:
         steps[1:] *= self.moves[tags[:-1], tags[1:]]
         steps[tags == OUTSIDE] = 1
         steps[starts] = self.alpha[self.row_of[starts], tags[starts]]
-        paths = np.multiply.reduceat(steps, starts)
-        return np.minimum(paths * self.beta[self.row_of[ends - 1], tags[ends - 1]], 1.0)
+        lasts = ends - 1
+        return np.minimum(np.multiply.reduceat(steps, starts) * self.beta[self.row_of[lasts], tags[lasts]], 1.0)
+
+
+@cache
+def _legal_moves(tags: int) -> tuple[Floats2d, Floats2d]:
+    """(tags, tags) the scores and the weights of the transitions in a model that has learnt none."""
+    legal = legal_transitions(tags)
+    return np.where(legal, 0, -np.inf), legal.astype(np.float64)

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_factors.decoding.arrays import Bools1d, Ints1d
+from spacy_factors.decoding.arrays import Bools1d, Ints1d, Ints2d
+
+# The index arrays for fewer items than this are worth keeping.
+SHORT = 200
 
 
 def starts_of(lengths: Ints1d) -> Ints1d:
@@ -25,8 +28,9 @@ def ranges(starts: Ints1d, lengths: Ints1d) -> Ints1d:
 
 def firsts_of(lengths: Ints1d) -> Bools1d:
     """(items + 1,) true at the first item of each sequence."""
-    firsts = np.zeros(lengths.sum() + 1, dtype=bool)
-    firsts[starts_of(lengths)] = True
+    ends = lengths.cumsum()
+    firsts = np.zeros(ends[-1] + 1, dtype=bool)
+    firsts[ends - lengths] = True
     return firsts
 
 
@@ -37,6 +41,29 @@ def stretches(places: Ints1d, breaks: Bools1d) -> Ints1d:
     starts[1:-1] = (places[1:] - places[:-1] > 1) | breaks[places[1:]]
     (bounds,) = starts.nonzero()
     return bounds[1:] - bounds[:-1]
+
+
+def neighbours_of(lengths: Ints1d, distance: int) -> Ints2d:
+    """(items, 3) the item this far before each item, itself, and the one this far after, with -1 outside its sequence.
+
+    Those of one short sequence are cached and shared, so a caller must not change them.
+    """
+    if len(lengths) == 1 and (length := lengths.item()) < SHORT:
+        return _short_neighbours(length, distance)
+    return _neighbours(lengths, distance)
+
+
+def _neighbours(lengths: Ints1d, distance: int) -> Ints2d:
+    ends = lengths.cumsum()
+    table = (np.arange(ends[-1]) + np.array([[-distance], [0], [distance]])).T.copy()
+    edges = np.minimum(lengths, distance)
+    table[ranges(ends - lengths, edges), 0] = table[ranges(ends - edges, edges), 2] = -1
+    return table
+
+
+@lru_cache(maxsize=1000)
+def _short_neighbours(length: int, distance: int) -> Ints2d:
+    return _neighbours(np.array([length]), distance)
 
 
 class Windows(NamedTuple):
@@ -68,11 +95,12 @@ class Packing:
 
     Sequences are ranked longest first, so those still running at a step are a prefix of those at the step before.
 
-    forward:  (items,) the index of each packed row, reading every sequence from its start.
-    backward: (items,) the same, reading every sequence from its end.
-    row_of:   (items,) the inverse of `forward`.
-    steps:    one (rows, previous) pair of slices per step: its packed rows, and the same sequences' rows a step
-              earlier. `previous` is None at the first step.
+    forward:   (items,) the index of each packed row, reading every sequence from its start.
+    both_ways: (items, 2) that, and the same reading every sequence from its end.
+    row_of:    (items,) the inverse of `forward`.
+    is_last:   (items,) whether the packed row ends its sequence. lasts: those rows.
+    steps:     one (rows, previous) pair of slices per step: its packed rows, and the same sequences' rows a step
+               earlier. `previous` is None at the first step.
     """
 
     def __init__(self, lengths: Ints1d) -> None:
@@ -82,10 +110,11 @@ class Packing:
         time = np.repeat(np.arange(len(running)), running)
         first = starts_of(lengths)[sequence]
         self.forward = first + time
-        self.backward = first + lengths[sequence] - 1 - time
+        self.both_ways = np.column_stack([self.forward, first + lengths[sequence] - 1 - time])
         self.row_of = np.empty_like(self.forward)
         self.row_of[self.forward] = np.arange(len(time))
         self.is_last = time == lengths[sequence] - 1
+        (self.lasts,) = self.is_last.nonzero()
         self.steps: list[tuple[slice, slice | None]] = []
         start, before = 0, None
         for count in running.tolist():
@@ -95,7 +124,9 @@ class Packing:
 
 def packing_of(lengths: Ints1d) -> Packing:
     """The packing of these lengths. Those of short texts are cached and shared, so a caller must not change one."""
-    return _small_packing(*small) if len(lengths) < 8 and sum(small := lengths.tolist()) < 200 else Packing(lengths)
+    if len(lengths) < 8 and sum(small := lengths.tolist()) < SHORT:
+        return _small_packing(*small)
+    return Packing(lengths)
 
 
 @lru_cache(maxsize=1000)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_factors.decoding.arrays import Bools2d, Ints1d, Ints2d
+from spacy_factors.decoding.arrays import Bools1d, Bools2d, Ints1d, Ints2d
 from spacy_factors.decoding.ragged import ranges
 
 OUTSIDE = 0
@@ -41,6 +41,11 @@ def tags_to_spans(tags: Ints1d) -> Spans:
     labels, roles = np.divmod(tags[tagged] - 1, 4)
     opens = (roles == BEGIN) | (roles == UNIT)
     return Spans(tagged[opens], tagged[roles >= LAST] + 1, labels[opens])
+
+
+def continues_span(tags: Ints1d) -> Bools1d:
+    """Whether each tag goes on with a span that an earlier one began."""
+    return (tags > OUTSIDE) & np.isin((tags - 1) % 4, (INSIDE, LAST))
 
 
 @cache

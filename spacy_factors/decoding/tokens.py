@@ -12,10 +12,10 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_factors.decoding.arrays import Bools1d, Ints1d, Keys1d, Keys2d
-from spacy_factors.decoding.clean_tokens import reading_of, unusual_rows
+from spacy_factors.decoding.clean_tokens import plain_docs, reading_of, unusual_rows
 from spacy_factors.decoding.cleaning import may_need_cleaning
 from spacy_factors.decoding.lines import passage_starts
-from spacy_factors.decoding.ragged import firsts_of, starts_of, stretches
+from spacy_factors.decoding.ragged import firsts_of, ranges, starts_of, stretches
 from spacy_factors.decoding.spelling import caseless
 from spacy_factors.errors import ConfigError
 
@@ -46,11 +46,15 @@ class Tokens:
         names, attributes, annotations = _plan(tuple(names))
         arrays: list[Any] = [doc.to_array(attributes) for doc in docs]
         table = (arrays[0] if len(arrays) == 1 else np.concatenate(arrays)).reshape(-1, len(names))
-        tokens = cls(docs[0].vocab, names, table, np.array([len(doc) for doc in docs]))
-        if clean_text and (unusual := unusual_rows(tokens["ORTH"], tokens.vocab.strings)):
-            tokens._clean(docs, unusual)
-        elif BREAKS_BEFORE in names:
+        tokens = cls(docs[0].vocab, names, table, np.array(list(map(len, arrays))))
+        if BREAKS_BEFORE in names:
             tokens._read_spacing()
+        if clean_text and (others := [number for number, doc in enumerate(docs) if doc not in plain_docs]):
+            rows = ranges(starts_of(tokens.lengths)[others], tokens.lengths[others])
+            part = cls(tokens.vocab, names, table.take(rows, axis=0), tokens.lengths[others])
+            if unusual := unusual_rows(part["ORTH"], tokens.vocab.strings):
+                part._clean([docs[number] for number in others], unusual)
+                table[rows] = part.table
         for name in annotations:
             if name.startswith(SPANS):
                 tokens[name][:] = np.concatenate([_span_keys(doc, name.removeprefix(SPANS)) for doc in docs])
@@ -61,15 +65,18 @@ class Tokens:
     def __getitem__(self, name: str) -> Keys1d:
         return self.table[:, self.names.index(name)]
 
-    def select(self, rows: Ints1d) -> Tokens:
+    def columns(self, names: tuple[str, ...]) -> Keys2d:
+        return self.table.take(_places(self.names, names), axis=1)
+
+    def select(self, rows: Ints1d | list[int]) -> Tokens:
         """The given rows, as one sequence."""
         return Tokens(self.vocab, self.names, self.table.take(rows, axis=0), np.array([len(rows)]))
 
     def without_spaces(self) -> tuple[Ints1d, Ints1d]:
         """The rows that are not white space, and how many of them each Doc has. Needs the IS_SPACE column."""
-        (rows,) = (self["IS_SPACE"] == 0).nonzero()
-        if len(rows) == len(self.table):
-            return rows, self.lengths
+        if not np.count_nonzero(is_space := self["IS_SPACE"]):
+            return np.arange(len(is_space)), self.lengths
+        (rows,) = (is_space == 0).nonzero()
         return rows, np.diff(rows.searchsorted(self.lengths.cumsum()), prepend=0)
 
     def passages(self) -> tuple[Ints1d, Ints1d]:
@@ -88,17 +95,20 @@ class Tokens:
 
     def _clean(self, docs: Sequence[Doc], unusual: dict[str, list[int]]) -> None:
         """Rewrite the rows of the unusual words and of the Docs that have markup, then fill the spacing columns."""
+        self.table[:, _places(self.names, SPACING)] = 0
         is_read, ends = np.ones(len(self.table), dtype=bool), self.lengths.cumsum()
         suspects = [row for word, rows in unusual.items() if may_need_cleaning(word) for row in rows]
+        orths, spaced, is_taken = self["ORTH"], self["SPACY"], is_in_entity(self["ENT_IOB"])
+        respelt: dict[int, str] = {}
         for number in set(ends.searchsorted(suspects, side="right").tolist()):
             if reading := reading_of(docs[number]):
-                rows = np.arange(ends[number] - self.lengths[number], ends[number])
-                keys = np.array([get_string_id(word) for word in reading.words], dtype=np.uint64)
+                own = slice(start := int(ends[number] - self.lengths[number]), ends[number])
+                keys = np.fromiter(map(get_string_id, reading.words), dtype=np.uint64)
                 # The tokens of an earlier pipe's entities stay, so that no new entity covers them.
-                is_read[rows] = (keys != 0) | is_in_entity(self["ENT_IOB"][rows])
-                (changed,) = ((keys != 0) & (keys != self["ORTH"][rows])).nonzero()
-                self._respell(rows[changed], [reading.words[index] for index in changed.tolist()])
-                self["SPACY"][rows] = reading.spaces
+                is_read[own], spaced[own] = (keys != 0) | is_taken[own], reading.spaces
+                for index in np.flatnonzero((keys != 0) & (keys != orths[own])).tolist():
+                    respelt[start + index] = reading.words[index]
+        self._respell(np.array(list(respelt)), list(respelt.values()))
         for word, places in unusual_rows(self["ORTH"], self.vocab.strings).items():
             if (lower := caseless(word)) != word.lower():
                 self["LOWER"][places] = self.vocab.strings.add(lower)
@@ -113,24 +123,25 @@ class Tokens:
         """Give these rows the attributes that follow from other words."""
         if words:
             _, attributes, annotations = _plan(self.names)
-            columns = [index for index, name in enumerate(self.names) if name not in (*annotations, "ENT_IOB")]
+            kept = (*annotations, "ENT_IOB", "SPACY")
+            columns = [index for index, name in enumerate(self.names) if name not in kept]
             self.table[rows[:, None], columns] = Doc(self.vocab, words=words).to_array(attributes)[:, columns]
 
     def _read_spacing(self) -> None:
-        before, after, joins, is_mark, spaced, is_space = map(self.__getitem__, SPACING + SPACING_SOURCES)
+        is_mark, spaced, is_space = map(self.__getitem__, SPACING_SOURCES)
         (marks,) = (is_mark[1:-1] > (spaced[1:-1] | spaced[:-2])).nonzero()
         if len(marks):
             is_word, firsts, marks = (is_mark | is_space) == 0, firsts_of(self.lengths), marks + 1
-            joins[marks] = is_word[marks - 1] & is_word[marks + 1] & ~firsts[marks] & ~firsts[marks + 1]
+            self[JOINS][marks] = is_word[marks - 1] & is_word[marks + 1] & ~firsts[marks] & ~firsts[marks + 1]
         (spaces,) = is_space.nonzero()
         if len(spaces):
             strings, inverse = self.select(spaces).distinct_strings("ORTH")
-            breaks = np.zeros(len(before), dtype=np.uint64)
+            breaks = np.zeros(len(is_space), dtype=np.uint64)
             breaks[spaces] = np.array([min(string.count("\n"), 2) for string in strings])[inverse]
             # White space at the start or end of a text separates no words, so it counts as no line break.
             starts = starts_of(self.lengths)[self.lengths > 0]
             breaks[starts] = breaks[starts - 1] = 0
-            before[1:], after[:-1] = breaks[:-1], breaks[1:]
+            self[BREAKS_BEFORE][1:], self[BREAKS_AFTER][:-1] = breaks[:-1], breaks[1:]
 
 
 def attribute_name(attribute: str) -> str:
@@ -154,6 +165,11 @@ def _plan(names: tuple[str, ...]) -> tuple[tuple[str, ...], list[int | str], lis
         NULL_ATTR if name in SPACING or name.startswith(SPANS) else IDS[name] for name in names
     ]
     return names, attributes, [name for name in names if name in PREDICTED or name.startswith(SPANS)]
+
+
+@cache
+def _places(names: tuple[str, ...], wanted: tuple[str, ...]) -> Ints1d:
+    return np.array([names.index(name) for name in wanted])
 
 
 def _span_keys(doc: Doc, key: str) -> Keys1d:

@@ -25,7 +25,7 @@ def SpacingFactor(width: int = 12) -> Factor:
 
 def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats2d, Backprop]:
     table: Floats2d = weights(model, "E")
-    X = model.ops.xp.asarray(np.array([tokens[name] for name in SPACING], dtype=bool).T * table.dtype.type(GAIN))
+    X = model.ops.xp.asarray(np.multiply(tokens.columns(SPACING) > 0, GAIN, dtype=table.dtype))
     return X @ table, lambda dY: model.inc_grad("E", X.T @ dY)
 
 

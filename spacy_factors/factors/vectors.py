@@ -34,7 +34,10 @@ def VectorsFactor(scale: float = 4.0, attribute: str = "ORTH", forget: float = 0
 
 
 def save_table(path: Path, words: list[str], vectors: Floats2d) -> None:
-    """Write the vectors as a file that `load` reads. It holds the words' hashes, not the words."""
+    """Write the vectors as a file that `load` reads. It holds the words' hashes, not the words.
+
+    Vectors of int8 stay so, and any others become float16.
+    """
     rows = {word: row for row, word in enumerate(words)}
     # The model looks up STRASSE by its caseless form, which must lead to the row of "straße".
     rows = {caseless(word): row for word, row in reversed(rows.items()) if word == word.lower()} | rows
@@ -66,9 +69,14 @@ def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats2d, Bac
     table, rows = _pipeline_rows(model, tokens) if model.attrs["keys"] is None else _own_rows(model, tokens)
     if is_train and model.attrs["forget"]:
         rows = np.where(forgotten(tokens[model.attrs["columns"][-1]], model.attrs["forget"]), -1, rows)
-    Y = xp.asarray(table[rows], dtype="float32")
-    Y *= (xp.asarray(rows >= 0) * (model.attrs["scale"] / (xp.sqrt((Y * Y).sum(axis=1)) + 1e-8)))[:, None]
-    return Y, lambda dY: None
+    Y = xp.asarray(table.take(rows, axis=0), dtype="float32")
+    return at_length(xp, Y, xp.asarray(rows >= 0) * np.float32(model.attrs["scale"])), lambda dY: None
+
+
+def at_length(xp: Any, rows: Floats2d, lengths: Any) -> Floats2d:
+    """Scale the rows in place to one length, or to one each."""
+    rows *= (lengths / (xp.sqrt((rows[:, None] @ rows[:, :, None])[:, 0, 0]) + 1e-8))[:, None]
+    return rows
 
 
 def init(model: Model, X: Tokens | None = None, Y: object = None) -> None:
@@ -82,7 +90,7 @@ def init(model: Model, X: Tokens | None = None, Y: object = None) -> None:
 
 def _table(keys: Keys1d, vectors: Floats2d) -> dict[str, Any]:
     order = keys.argsort()
-    return {"keys": keys[order], "table": vectors[order].astype(np.float16)}
+    return {"keys": keys[order], "table": vectors[order].astype(np.int8 if vectors.dtype == np.int8 else np.float16)}
 
 
 def _own_rows(model: Model, tokens: Tokens) -> tuple[Floats2d, Ints1d]:

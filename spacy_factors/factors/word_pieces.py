@@ -11,11 +11,9 @@ from spacy.strings import get_string_id
 from thinc.api import Model
 
 from spacy_factors.decoding.arrays import Floats2d, Keys1d
-from spacy_factors.decoding.ragged import starts_of
 from spacy_factors.decoding.tokens import Tokens
 from spacy_factors.errors import require_share
 from spacy_factors.factors import vectors
-from spacy_factors.factors.lookup import find_rows
 from spacy_factors.layers.dropout import forgotten
 from spacy_factors.layers.types import Backprop, Factor
 
@@ -44,21 +42,18 @@ def plain(word: str) -> str:
 
 
 def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats2d, Backprop]:
-    keys, table = model.attrs["keys"], model.attrs["table"]
-    words, inverse = np.unique(tokens["LOWER"], return_inverse=True)
-    rows = find_rows(keys, words)
-    Y = table[rows].astype(np.float32)
-    if len(split := np.flatnonzero(rows < 0)):
-        splitter, strings = _splitter(_Keys(keys)), tokens.vocab.strings
-        pieces = [splitter(strings[word]) for word in words[split].tolist()]
-        found = np.array([row for own in pieces for row in own])
-        Y[split] = np.add.reduceat(
-            table[found] * (found >= 0)[:, None], starts_of(np.array(list(map(len, pieces)))), dtype=np.float32
-        )
-    Y *= model.attrs["scale"] / (np.sqrt((Y * Y).sum(axis=1, keepdims=True)) + 1e-8)
+    words, strings, splitter = tokens["LOWER"], tokens.vocab.strings, _splitter(_Keys(model.attrs["keys"]))
+    pieces = [splitter(strings[word]) for word in words.tolist()]
+    table = model.attrs["table"]
+    Y = table.take([own[0] for own in pieces], axis=0).astype(np.float32)
+    for row, own in enumerate(pieces):
+        if len(own) > 1:
+            Y[row] = table.take(own, axis=0).sum(axis=0, dtype=np.float32)
+        elif own[0] < 0:
+            Y[row] = 0
     if is_train and model.attrs["forget"]:
         Y[forgotten(words, model.attrs["forget"])] = 0
-    return model.ops.xp.asarray(Y[inverse]), lambda dY: None
+    return model.ops.xp.asarray(vectors.at_length(np, Y, model.attrs["scale"])), lambda dY: None
 
 
 def init(model: Model, X: Tokens | None = None, Y: object = None) -> None:
@@ -67,6 +62,8 @@ def init(model: Model, X: Tokens | None = None, Y: object = None) -> None:
 
 def split_word(word: str, rows: dict[int, int]) -> list[int]:
     """The rows of the word's pieces, each the longest that fits, or [-1]. rows: by the hash of a piece."""
+    if (row := rows.get(get_string_id(word))) is not None:
+        return [row]
     found = []
     for part in PARTS.findall(plain(word[:LONGEST_WORD])):
         start = 0

@@ -11,7 +11,7 @@ from spacy_factors.errors import ConfigError, require_positive
 from spacy_factors.layers.adversary import Adversary
 from spacy_factors.layers.dense import Dense, initialize_sized
 from spacy_factors.layers.dropout import Dropout
-from spacy_factors.layers.types import Backprop, Factor
+from spacy_factors.layers.types import Backprop, Factor, no_backprop
 
 WAYS = ("concat", "sum", "max")
 
@@ -51,12 +51,13 @@ def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats2d, Bac
     outputs = [factor(tokens, is_train) for factor in factors if factor.get_dim("nO")]
     parts = [part for part, _ in outputs]
     joined = xp.concatenate(parts, axis=1) if way == "concat" else getattr(xp, way)(xp.stack(parts), axis=0)
+    if not is_train:
+        # Prediction multiplies row by row. Otherwise rounding, and so a cached row, would depend on the batch's size.
+        return joined if projection is None else projection.predict(joined[:, None])[:, 0], no_backprop
     Y, backprop_adversary = model.get_ref("adversary")(joined, is_train)
     Y, backprop_dropout = model.get_ref("dropout")(Y, is_train)
     if projection is not None:
-        # Prediction multiplies row by row. Otherwise rounding, and so a cached row, would depend on the batch's size.
-        Y, backprop_projection = projection(Y if is_train else Y[:, None], is_train)
-        Y = Y.reshape(len(Y), Y.shape[-1])
+        Y, backprop_projection = projection(Y, is_train)
 
     def backprop(dY: Floats2d) -> None:
         dY = backprop_adversary(backprop_dropout(dY if projection is None else backprop_projection(dY)))

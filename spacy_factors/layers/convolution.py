@@ -1,6 +1,5 @@
 """The convolution that reads every token, before the iterated block."""
 
-import numpy as np
 from thinc.api import Model
 
 from spacy_factors.decoding.arrays import Floats2d
@@ -12,11 +11,12 @@ from spacy_factors.layers.types import Backprop, Sequences
 def Convolution() -> Model[Sequences, Floats2d]:
     """One residual convolution over each token and its two neighbours."""
     layers = [IteratedBlock([1], repeats=1)]
-    return Model("convolution", forward, init=init, layers=layers, dims={"nI": None, "nO": None})
+    attrs = {"takes_shared_rows": True}
+    return Model("convolution", forward, init=init, layers=layers, dims={"nI": None, "nO": None}, attrs=attrs)
 
 
 def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[Floats2d, Backprop]:
-    (Y,), backprop = model.layers[0]((sequences, np.arange(len(sequences.rows))), is_train)
+    (Y,), backprop = model.layers[0]((sequences, None), is_train)
     return Y, lambda dY: backprop([dY])
 
 

@@ -1,11 +1,12 @@
 """An affine map."""
 
+from functools import cache
 from typing import Any
 
 from thinc.api import Model, glorot_uniform_init
 
 from spacy_factors.decoding.arrays import Floats2d
-from spacy_factors.layers.types import Backprop
+from spacy_factors.layers.types import Backprop, no_backprop
 
 
 def Dense(*, width: int | None = None) -> Model[Floats2d, Floats2d]:
@@ -15,8 +16,11 @@ def Dense(*, width: int | None = None) -> Model[Floats2d, Floats2d]:
 
 def forward(model: Model, X: Floats2d, is_train: bool) -> tuple[Floats2d, Backprop]:
     W = weights(model, "W")
-    Y = X @ W
+    # For two or three rows, BLAS takes longer to rearrange W than to multiply row by row.
+    Y = (X[:, None] @ W)[:, 0] if 1 < len(X) < 4 else X @ W
     Y += weights(model, "b")
+    if not is_train:
+        return Y, no_backprop
 
     def backprop(dY: Floats2d) -> Floats2d:
         model.inc_grad("W", X.T @ dY)  # type: ignore[arg-type]
@@ -29,6 +33,11 @@ def forward(model: Model, X: Floats2d, is_train: bool) -> tuple[Floats2d, Backpr
 def init(model: Model, X: object = None, Y: object = None) -> None:
     model.set_param("W", glorot_uniform_init(model.ops, (model.get_dim("nI"), model.get_dim("nO"))))
     model.set_param("b", model.ops.alloc1f(model.get_dim("nO")))
+
+
+def rectify(xp: Any, X: Floats2d) -> None:
+    """ReLU, in place. NumPy compares with a row of zeros four times as fast as with one zero."""
+    xp.maximum(X, _zeros(xp, X.shape[1]), out=X)
 
 
 def weights(model: Model, name: str) -> Any:
@@ -44,3 +53,8 @@ def initialize_sized(layer: Model, **dims: int) -> None:
     for name, size in dims.items():
         layer.set_dim(name, size, force=True)
     layer.initialize()
+
+
+@cache
+def _zeros(xp: Any, width: int) -> Any:
+    return xp.zeros(width, dtype="float32")

@@ -1,6 +1,7 @@
 """The whole network: embedding, encoder, pooling and head."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -14,15 +15,20 @@ from spacy_factors.layers.dense import initialize_sized, weights
 from spacy_factors.layers.dropout import Dropout
 from spacy_factors.layers.head import Head, grown
 from spacy_factors.layers.mention_pool import MentionPool
-from spacy_factors.layers.types import Backprop, Screening, Sequences, TagScores, no_backprop
+from spacy_factors.layers.row_cache import keys_of
+from spacy_factors.layers.types import Backprop, Factor, Screening, Sequences, SharedRows, TagScores, no_backprop
 
 COLUMNS = ["ORTH", "LOWER", "IS_SPACE", "ENT_IOB", BREAKS_BEFORE]
-# Prediction takes about this many tokens at a time, so that its arrays stay in the processor's cache. It cuts a longer
-# text into pieces, each with a margin of context.
+# Prediction cuts a longer text than this into pieces, each with a margin of context.
 PIECE, MARGIN = 2048, 32
+# It takes about this many tokens at a time. More would find few more equal ones, and would need more memory.
+GROUP = 16_384
 
-# From indices into the batch's tokens to their embeddings.
-Embed = Callable[[Ints1d], tuple[Floats2d, Backprop]]
+# From this many tokens on, it pays to find the equal ones, for which the encoder's first product is the same.
+MANY = 100
+
+# From indices into the batch's tokens, and the lengths of their sequences, to their embeddings.
+Embed = Callable[[Ints1d, Ints1d], tuple[Sequences | SharedRows, Backprop]]
 
 
 def EntityTagger(
@@ -61,13 +67,13 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[TagScores, B
         emissions = [xp.zeros((0, model.get_dim("nO")), dtype="float32")]
         scores = TagScores(emissions, None, Screening(words, None), tokens, words, lengths)
         return scores, lambda d_scores: backprop([xp.zeros_like(array) for array in arrays])
-    embed = _embedder(model.get_ref("tok2vec"), docs, tokens, is_train)
+    embed = _embedder(model, docs, tokens, is_train)
     if is_train or len(words) <= PIECE:
         return _score(model, embed, tokens, words, lengths, is_train)
 
     pieces = cut_windows(lengths, size=PIECE, margin=MARGIN)
     emissions, kept, starts = [], [], starts_of(pieces.lengths)
-    for part in batches(pieces.lengths, PIECE):
+    for part in batches(pieces.lengths, GROUP):
         start, sizes = starts[part.start], pieces.lengths[part]
         scores, _ = _score(model, embed, tokens, words[pieces.rows[start : start + sizes.sum()]], sizes, is_train)
         places = start + scores.screening.kept
@@ -97,40 +103,60 @@ def resize_output(model: Model, tags: int) -> Model:
     return model
 
 
-def _embedder(tok2vec: Model, docs: list[Doc], tokens: Tokens, is_train: bool) -> Embed:
+def _embedder(model: Model, docs: list[Doc], tokens: Tokens, is_train: bool) -> Embed:
     """The factored embedding can embed any tokens when they are needed. Another layer has to embed all at once."""
-    xp = tok2vec.ops.xp
+    xp, tok2vec = model.ops.xp, model.get_ref("tok2vec")
     if tok2vec.name == "factored_embed":
-        return lambda rows: tok2vec.get_ref("factor")(tokens.select(rows), is_train)
+        if not is_train and len(tokens.table) >= MANY and model.get_ref("encoder").attrs.get("takes_shared_rows"):
+            return partial(_embed_distinct, tok2vec.get_ref("factor"), tokens)
+        return partial(_embed_each, tok2vec.get_ref("factor"), tokens, is_train)
     arrays, backprop_tok2vec = tok2vec(docs, is_train)
     X = xp.concatenate(arrays)
 
-    def embed(rows: Ints1d) -> tuple[Floats2d, Backprop]:
+    def embed(rows: Ints1d, lengths: Ints1d) -> tuple[Sequences, Backprop]:
         def backprop(dY: Floats2d) -> None:
             dX = xp.zeros_like(X)
             dX[xp.asarray(rows)] = dY
             backprop_tok2vec([dX[first:last] for first, last in pairwise([0, *accumulate(tokens.lengths)])])
 
-        return X.take(xp.asarray(rows), axis=0), backprop
+        return Sequences(X.take(xp.asarray(rows), axis=0), lengths), backprop
 
     return embed
+
+
+def _embed_each(
+    factor: Factor, tokens: Tokens, is_train: bool, rows: Ints1d, lengths: Ints1d
+) -> tuple[Sequences, Backprop]:
+    is_all = len(rows) == len(tokens.table) <= PIECE
+    X, backprop = factor(tokens if is_all else tokens.select(rows), is_train)
+    return Sequences(X, lengths), backprop
+
+
+def _embed_distinct(factor: Factor, tokens: Tokens, rows: Ints1d, lengths: Ints1d) -> tuple[SharedRows, Backprop]:
+    keys, row_of = np.unique(keys_of(factor, tokens.select(rows)), return_inverse=True)
+    examples = np.empty(len(keys), dtype=np.int64)
+    examples[row_of] = rows
+    return SharedRows(factor.predict(tokens.select(examples)), lengths, row_of), no_backprop
 
 
 def _score(
     model: Model, embed: Embed, tokens: Tokens, rows: Ints1d, lengths: Ints1d, is_train: bool
 ) -> tuple[TagScores, Backprop]:
     head, pool = model.get_ref("head"), model.maybe_get_ref("pool")
-    X, backprop_embed = embed(rows)
-    (states, screening), backprop_encoder = model.get_ref("encoder")(Sequences(X, lengths), is_train)
+    sequences, backprop_embed = embed(rows, lengths)
+    (states, screening), backprop_encoder = model.get_ref("encoder")(sequences, is_train)
     if not is_train and not len(screening.kept):
-        # As in most short texts, no token passed the screen.
-        emissions = [model.ops.xp.empty((0, model.get_dim("nO")), dtype=X.dtype)]
+        # No token passed the screen.
+        emissions = [model.ops.xp.empty((0, model.get_dim("nO")), dtype=sequences.rows.dtype)]
         transitions = weights(head, "transitions") if head.name == "crf" else None
         return TagScores(emissions, transitions, screening, tokens, rows, lengths), no_backprop
-    states, backprop_dropout = _each(model.get_ref("dropout"), states, is_train)
+    if is_train:
+        states, backprop_dropout = _each(model.get_ref("dropout"), states, is_train)
     if pool is not None:
-        texts = lengths.cumsum().searchsorted(screening.kept, side="right").astype(np.uint64)
-        groups = tokens["LOWER"][rows[screening.kept]] * np.uint64(0x9E3779B97F4A7C15) + texts
+        groups = tokens["LOWER"][rows[screening.kept]]
+        if len(lengths) > 1:
+            texts = lengths.cumsum().searchsorted(screening.kept, side="right").astype(np.uint64)
+            groups = groups * np.uint64(0x9E3779B97F4A7C15) + texts
         states, backprop_pool = _each(pool, [(state, groups) for state in states], is_train)
     (emissions, transitions), backprop_head = head(states, is_train)
 

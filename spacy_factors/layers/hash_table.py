@@ -31,14 +31,15 @@ def forward(model: Model, keys: Keys1d, is_train: bool) -> tuple[Floats2d, Backp
     ops = model.ops
     table = weights(model, "E")
     if model.attrs["forget"]:
-        keys = np.where(_known(model, keys, is_train), keys, UNSEEN)
+        # This gives the others the key UNSEEN.
+        keys = keys * _known(model, keys, is_train)
     hashes: Any = ops.hash(ops.xp.asarray(keys, order="C"), 0)
-    rows = (hashes[:, :2].T % len(table)).astype("int32", order="C")
+    rows = (hashes % len(table)).T[:2]
 
     def backprop(dY: Floats2d) -> None:
         d_table = ops.xp.zeros_like(table)
         d_rows = ops.xp.ascontiguousarray(dY)
-        for each in rows:
+        for each in rows.astype("int32", order="C"):
             ops.scatter_add(d_table, each, d_rows)
         model.inc_grad("E", d_table)
 
@@ -53,9 +54,9 @@ def init(model: Model, X: object = None, Y: object = None) -> None:
 
 
 def _known(model: Model, keys: Keys1d, is_train: bool) -> Bools1d:
-    slots = keys % SEEN_SLOTS
+    slots = keys.view(np.int64) & (SEEN_SLOTS - 1)
     if not is_train:
-        return model.attrs["seen"][slots]
+        return model.attrs["seen"].take(slots)
     # A loaded array is a read-only view of the file's bytes.
     model.attrs["seen"] = seen = np.require(model.attrs["seen"], requirements="W")
     seen[slots] = True

@@ -27,15 +27,16 @@ def Head(*, kind: str) -> Model[list[Floats2d], Scores]:
 
 
 def forward(model: Model, states: list[Floats2d], is_train: bool) -> tuple[Scores, Backprop]:
-    emissions, callbacks = zip(*[model.layers[0](rows, is_train) for rows in states], strict=True)
+    results = [model.layers[0](rows, is_train) for rows in states]
 
     def backprop(d_scores: Scores) -> list[Floats2d]:
         d_emissions, d_transitions = d_scores
         if d_transitions is not None:
             model.inc_grad("transitions", d_transitions)  # type: ignore[arg-type]
-        return [callback(d_rows) for callback, d_rows in zip(callbacks, d_emissions, strict=True)]
+        return [callback(d_rows) for (_, callback), d_rows in zip(results, d_emissions, strict=True)]
 
-    return (list(emissions), weights(model, "transitions") if model.name == "crf" else None), backprop
+    transitions = weights(model, "transitions") if model.name == "crf" else None
+    return ([emissions for emissions, _ in results], transitions), backprop
 
 
 def init(model: Model, X: object = None, Y: object = None) -> None:

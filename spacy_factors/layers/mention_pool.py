@@ -5,8 +5,10 @@ from thinc.api import Model
 
 from spacy_factors.decoding.arrays import Floats2d, Keys1d
 from spacy_factors.errors import require_positive
-from spacy_factors.layers.dense import Dense, initialize_sized
+from spacy_factors.layers.dense import Dense, initialize_sized, rectify
 from spacy_factors.layers.types import Backprop
+
+FEW = 50
 
 
 def MentionPool(*, width: int) -> Model[tuple[Floats2d, Keys1d], Floats2d]:
@@ -21,21 +23,22 @@ def MentionPool(*, width: int) -> Model[tuple[Floats2d, Keys1d], Floats2d]:
 def forward(model: Model, inputs: tuple[Floats2d, Keys1d], is_train: bool) -> tuple[Floats2d, Backprop]:
     xp = model.ops.xp
     X, keys = inputs
-    is_shared = len(set(keys.tolist())) < len(keys)
-    # A group is numbered by its first place among the sorted keys, so some numbers go unused.
-    groups = xp.asarray(np.sort(keys).searchsorted(keys), dtype="int32") if is_shared else None
+    # In a short text, most often no word comes twice.
+    is_shared = len(keys) > FEW or len(set(keys.tolist())) < len(keys)
+    groups = xp.asarray(np.unique(keys, return_inverse=True)[1], dtype="int32") if is_shared else None
 
     def group_means(values: Floats2d) -> Floats2d:
         if groups is None:
             return values
         sums = xp.zeros(values.shape, dtype=values.dtype)
         model.ops.scatter_add(sums, groups, values)  # type: ignore[arg-type]
-        return sums.take(groups, axis=0) / xp.bincount(groups)[groups][:, None].astype(values.dtype)
+        sizes = xp.bincount(groups).astype(values.dtype)
+        return (sums[: len(sizes)] / sizes[:, None]).take(groups, axis=0)
 
     Y, backprop_own = model.layers[0](X, is_train)
     shared, backprop_shared = model.layers[1](X, is_train)
     Y += group_means(shared)
-    xp.maximum(Y, 0, out=Y)
+    rectify(xp, Y)
 
     def backprop(dY: Floats2d) -> Floats2d:
         d_sum = dY * (Y > 0)

@@ -14,7 +14,7 @@ from thinc.api import Model
 from spacy_factors.decoding.arrays import Floats2d, Keys1d
 from spacy_factors.decoding.tokens import Tokens
 from spacy_factors.layers.dense import weights
-from spacy_factors.layers.types import Backprop, Factor
+from spacy_factors.layers.types import Backprop, Factor, no_backprop
 
 # The cache starts again when it would pass this many rows.
 MOST_ROWS = 50_000
@@ -51,28 +51,31 @@ def forward(model: Model, tokens: Tokens, is_train: bool) -> tuple[Floats2d, Bac
     if is_train:
         cache.signature = ()
         return factor(tokens, is_train)
-    keys = tokens.table @ _mixers(tokens.names, tuple(model.attrs["columns"]))
+    keys = keys_of(model, tokens)
     with cache.lock:
         _drop_if_stale(model, tokens)
         index, size = cache.index, len(cache.index)
         # Should anything raise, the keys that have no rows yet must not stay.
         signature, cache.signature = cache.signature, ()
         # A new key gets the next row.
-        rows = np.fromiter(map(index.__getitem__, keys.tolist()), dtype=np.int64, count=len(keys))
+        rows = list(map(index.__getitem__, keys.tolist()))
         if len(index) > size:
-            (missing,) = (rows >= size).nonzero()
-            examples = np.empty(len(index) - size, dtype=np.int64)
-            examples[rows[missing] - size] = missing
-            computed = factor.predict(tokens.select(examples))
+            examples = {row: place for place, row in enumerate(rows) if row >= size}
+            computed = factor.predict(tokens.select(list(examples.values())))
             if not size:
                 cache.table = xp.empty((max(MOST_ROWS, len(keys)), computed.shape[1]), dtype=computed.dtype)
             cache.table[size : len(index)] = computed
         cache.signature = signature
-        return cache.table.take(xp.asarray(rows), axis=0), lambda dY: None
+        return cache.table.take(xp.asarray(rows, dtype="int64"), axis=0), no_backprop
 
 
 def init(model: Model, X: Tokens | None = None, Y: object = None) -> None:
     model.set_dim("nO", model.layers[0].initialize(X=X).get_dim("nO"), force=True)
+
+
+def keys_of(factor: Factor, tokens: Tokens) -> Keys1d:
+    """(tokens,) equal for the tokens that the factor cannot tell apart."""
+    return tokens.table.dot(_mixers(tokens.names, tuple(factor.attrs["columns"])))
 
 
 def _drop_if_stale(model: Model, tokens: Tokens) -> None:

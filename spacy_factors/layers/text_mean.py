@@ -1,5 +1,8 @@
 """Add the mean state of a text to each of its tokens, as evidence of the text's topic."""
 
+from functools import lru_cache
+from typing import Any
+
 import numpy as np
 from thinc.api import Model
 
@@ -16,14 +19,15 @@ def TextMean(reader: Model[Sequences, Floats2d]) -> Model[Sequences, Floats2d]:
 
     "Chicago" is a place in a weather report and a team in a table of results.
     """
-    return Model("text_mean", forward, init=init, layers=[reader, Dense()], dims={"nI": None, "nO": None})
+    attrs = {"takes_shared_rows": reader.attrs.get("takes_shared_rows", False)}
+    return Model("text_mean", forward, init=init, layers=[reader, Dense()], dims={"nI": None, "nO": None}, attrs=attrs)
 
 
 def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[Floats2d, Backprop]:
     xp, reduce_sum = model.ops.xp, model.ops.reduce_sum
     X, backprop_reader = model.layers[0](sequences, is_train)
     if not is_train and len(sequences.lengths) == 1:
-        return X + model.layers[1].predict(X.sum(axis=0, keepdims=True) / (len(X) + SMOOTHING)), no_backprop
+        return X + model.layers[1].predict(_shares(xp, len(X), X.dtype) @ X), no_backprop
     lengths = xp.asarray(sequences.lengths, dtype="int32")
     texts = xp.asarray(np.arange(len(lengths)).repeat(sequences.lengths))
     sizes = (lengths[:, None] + SMOOTHING).astype(X.dtype)
@@ -35,6 +39,11 @@ def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[Floats2
         return backprop_reader(dY + (backprop_dense(reduce_sum(xp.asarray(dY), lengths)) / sizes).take(texts, axis=0))
 
     return Y, backprop
+
+
+@lru_cache(maxsize=200)
+def _shares(xp: Any, length: int, dtype: Any) -> Floats2d:
+    return xp.full((1, length), 1 / (length + SMOOTHING), dtype=dtype)
 
 
 def init(model: Model, X: object = None, Y: object = None) -> None:

@@ -24,6 +24,21 @@ class Sequences(NamedTuple):
     rows: Floats2d
     lengths: Ints1d
 
+    @property
+    def row_of(self) -> Ints1d | None:
+        return None
+
+
+class SharedRows(NamedTuple):
+    """Sequences whose equal tokens share a row. row_of: (tokens,) each one's row, on the CPU.
+
+    Prediction may give these to a layer that has the attribute "takes_shared_rows".
+    """
+
+    rows: Floats2d
+    lengths: Ints1d
+    row_of: Ints1d
+
 
 class Screening(NamedTuple):
     """Which tokens may lie in an entity. kept: their indices, on the CPU. log_odds: (tokens,), None if all are kept."""

@@ -16,7 +16,7 @@ from spacy_factors.layers.screened import Screened
 from spacy_factors.layers.text_mean import TextMean
 from spacy_factors.layers.windows import Windows
 
-SCREEN = 0.001
+SCREEN, SCREEN_ALONE = 0.001, 0.1
 
 
 def build_factored_embed(
@@ -43,7 +43,13 @@ def build_factored_embed(
     return FactoredEmbed(factors, combine=combine, width=width)
 
 
-def build_dilated_cnn(dilations: list[int], repeats: int = 2, screen: float = SCREEN, text_mean: bool = True) -> Model:
+def build_dilated_cnn(
+    dilations: list[int],
+    repeats: int = 2,
+    screen: float = SCREEN,
+    text_mean: bool = True,
+    screen_alone: float = SCREEN_ALONE,
+) -> Model:
     """One convolution over every token, then the iterated dilated block over those that pass the screen."""
     if not dilations:
         raise ConfigError("The setting dilations is empty. Give one for each convolution, such as [1, 2].")
@@ -51,12 +57,18 @@ def build_dilated_cnn(dilations: list[int], repeats: int = 2, screen: float = SC
         TextMean(Convolution()) if text_mean else Convolution(),
         IteratedBlock(dilations, repeats=repeats),
         threshold=screen,
+        alone=screen_alone,
     )
 
 
 def build_bilstm(
-    hidden: int = 100, window: int = 64, margin: int = 8, screen: float = SCREEN, text_mean: bool = True
+    hidden: int = 100,
+    window: int = 64,
+    margin: int = 8,
+    screen: float = SCREEN,
+    text_mean: bool = True,
+    screen_alone: float = SCREEN_ALONE,
 ) -> Model:
     """The BiLSTM. A text longer than `window` is read in pieces, each with `margin` tokens of context on both sides."""
     reader = Windows(BiLSTM(hidden=hidden), size=window, margin=margin)
-    return Screened(TextMean(reader) if text_mean else reader, None, threshold=screen)
+    return Screened(TextMean(reader) if text_mean else reader, None, threshold=screen, alone=screen_alone)

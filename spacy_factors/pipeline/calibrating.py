@@ -1,28 +1,29 @@
-"""Calibrate a pipeline's confidences on labelled texts that it was not trained on."""
+"""Calibrate a pipeline's confidences and eagerness on labelled texts that it was not trained on."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import resolve_dot_names
 
 from spacy_factors.decoding.calibration import fit_calibration
-from spacy_factors.pipeline.recognizer import FactoredRecognizer
+from spacy_factors.pipeline.recognizer import FactoredRecognizer, check_eagerness
 from spacy_factors.pipeline.scoring import judge_entities
 
 # With fewer predicted entities than this, the confidences stay the model's own probabilities.
 FEWEST_ENTITIES = 10
+# Two values of F1 that differ by less than this.
+ABOUT_EQUAL = 0.003
 
 
 def calibrate(nlp: Language, examples: Iterable[Example], *, exclude: Collection[str] = ()) -> None:
     """Make each recogniser's confidences match its precision on the examples. Its entities do not change."""
-    pipes = [pipe for name, pipe in nlp.pipeline if isinstance(pipe, FactoredRecognizer) and name not in exclude]
+    pipes = _recognizers(nlp, exclude)
     for pipe in pipes:
         # This changes nothing, except that it keeps the model's own confidences just below 1.
         pipe.cfg["calibration"] = [1.0, 0.0]
-    examples = list(examples)
-    docs = nlp.pipe(example.predicted.copy() for example in examples)
-    tagged = [Example(doc, example.reference) for doc, example in zip(docs, examples, strict=True)]
+    tagged = _tagged(nlp, list(examples))
     for pipe in pipes:
         judged = [
             (entity._.confidence, is_correct)
@@ -37,13 +38,43 @@ def calibrate(nlp: Language, examples: Iterable[Example], *, exclude: Collection
             del pipe.cfg["calibration"]
 
 
-def make_calibrate() -> Callable[[Language], Language]:
-    """The callback for `[training.before_to_disk]`, which calibrates each checkpoint on the dev corpus."""
-    return _calibrate_on_dev
+def choose_eagerness(
+    nlp: Language, examples: Iterable[Example], values: Sequence[float], *, exclude: Collection[str] = ()
+) -> None:
+    """Give each recogniser the lowest of these values of `eagerness` whose F1 on the examples is about the best."""
+    examples = list(examples)
+    for pipe in _recognizers(nlp, exclude) if values else []:
+        scores = {}
+        for value in values:
+            pipe.eagerness = value
+            scores[value] = pipe.score(_tagged(nlp, examples))[f"{pipe.name}_f"] or 0.0
+        best = min(value for value in values if scores[value] >= max(scores.values()) - ABOUT_EQUAL)
+        pipe.eagerness = nlp.get_pipe_config(pipe.name)["eagerness"] = best
 
 
-def _calibrate_on_dev(nlp: Language) -> Language:
+def make_calibrate(eagerness: Sequence[float] = ()) -> Callable[[Language], Language]:
+    """The callback for `[training.before_to_disk]`, which calibrates each checkpoint on the dev corpus.
+
+    eagerness: values to choose that setting from first.
+    """
+    for value in eagerness:
+        check_eagerness(value)
+    return partial(_calibrate_on_dev, eagerness=eagerness)
+
+
+def _calibrate_on_dev(nlp: Language, *, eagerness: Sequence[float]) -> Language:
     config = nlp.config.interpolate()
     (dev_corpus,) = resolve_dot_names(config, [config["training"]["dev_corpus"]])
-    calibrate(nlp, dev_corpus(nlp), exclude=config["training"]["frozen_components"])
+    examples, frozen = list(dev_corpus(nlp)), config["training"]["frozen_components"]
+    choose_eagerness(nlp, examples, eagerness, exclude=frozen)
+    calibrate(nlp, examples, exclude=frozen)
     return nlp
+
+
+def _recognizers(nlp: Language, exclude: Collection[str]) -> list[FactoredRecognizer]:
+    return [pipe for name, pipe in nlp.pipeline if isinstance(pipe, FactoredRecognizer) and name not in exclude]
+
+
+def _tagged(nlp: Language, examples: Sequence[Example]) -> list[Example]:
+    docs = nlp.pipe(example.predicted.copy() for example in examples)
+    return [Example(doc, example.reference) for doc, example in zip(docs, examples, strict=True)]

@@ -1,8 +1,11 @@
 """From a batch's tag scores to each Doc's spans."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
 from thinc.api import Ops
 
 from spacy_factors.decoding.arrays import Bools1d, Floats1d
@@ -32,23 +35,21 @@ def find_spans(
 ) -> list[Found]:
     """The best spans of each Doc. `calibration` is the slope and the shift of Platt scaling."""
     tokens, words = scores.tokens, scores.words
-    is_taken = is_in_entity(tokens["ENT_IOB"])
-    (taken,) = is_taken.nonzero()
-    ends_of_docs = tokens.lengths.cumsum()
-    annotated = set(ends_of_docs.searchsorted(taken, side="right").tolist()) if len(taken) else ()
-    found = [Found([], number in annotated) for number in range(len(ends_of_docs))]
-    blocked = is_taken if around_entities and len(taken) else None
+    found, blocked = [Found([], had_entities=False) for _ in range(len(tokens.lengths))], None
+    if np.count_nonzero(iob := tokens["ENT_IOB"]) and (is_taken := is_in_entity(iob)).any():
+        blocked = is_taken if around_entities else None
+        for number in set(tokens.lengths.cumsum().searchsorted(is_taken.nonzero()[0], side="right").tolist()):
+            found[number] = Found([], had_entities=True)
     spans, confidences = best_spans(ops, scores, blocked=blocked, temperature=temperature, eagerness=eagerness)
     if not len(confidences):
         return found
 
-    starts, ends = words[spans.starts], words[spans.ends - 1] + 1
-    owners = ends_of_docs.searchsorted(starts, side="right")
-    offsets = (ends_of_docs - tokens.lengths)[owners]
     confidences = confidences if calibration is None else calibrated(confidences, *calibration)
-    columns = (starts - offsets, ends - offsets, spans.labels, confidences)
-    for owner, span in zip(owners.tolist(), zip(*[column.tolist() for column in columns], strict=True), strict=True):
-        found[owner].spans.append(span)
+    columns = (words[spans.starts], words[spans.ends - 1], spans.labels, confidences)
+    offsets = [0, *accumulate(tokens.lengths.tolist())]
+    for first, last, label, confidence in zip(*[column.tolist() for column in columns], strict=True):
+        owner = bisect_right(offsets, first) - 1
+        found[owner].spans.append((first - offsets[owner], last + 1 - offsets[owner], label, confidence))
     return found
 
 
@@ -62,11 +63,11 @@ def best_spans(
     words, kept = scores.words, scores.screening.kept
     if not len(kept):
         return NOTHING
-    emissions = ops.to_numpy(scores.emissions[-1]) / temperature
-    transitions = None if scores.transitions is None else ops.to_numpy(scores.transitions) / temperature
-    outside_cost = eagerness / temperature
-    if is_all_outside(emissions, transitions, outside_cost):
+    emissions = ops.to_numpy(scores.emissions[-1])
+    transitions = None if scores.transitions is None else ops.to_numpy(scores.transitions)
+    if is_all_outside(emissions, transitions, eagerness):
         return NOTHING
+    emissions, transitions = emissions / temperature, None if transitions is None else transitions / temperature
     breaks = firsts_of(scores.lengths)
     if len(words) < len(scores.tokens.table):
         breaks[:-1] |= scores.tokens[BREAKS_BEFORE][words] > 1
@@ -74,4 +75,4 @@ def best_spans(
         breaks[words.searchsorted(blocked.nonzero()[0])] = True
         free = ~blocked[words[kept]]
         emissions, kept = emissions[free], kept[free]
-    return decode(emissions, transitions, places=kept, breaks=breaks, outside_cost=outside_cost)
+    return decode(emissions, transitions, places=kept, breaks=breaks, outside_cost=eagerness / temperature)

@@ -1,4 +1,4 @@
-"""The two factories (one component with two default models), and the functions that their configs train with."""
+"""The two factories (one component with two default models), and the callback that their configs train with."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,6 @@ from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model
 
-from spacy_factors.pipeline.augmenter import make_letter_case_augmenter
 from spacy_factors.pipeline.calibrating import make_calibrate
 from spacy_factors.pipeline.recognizer import FactoredRecognizer
 
@@ -36,6 +35,10 @@ def make_recognizer(
     temperature: float,
     eagerness: float,
     adversarial: float,
+    lower_case: float,
+    upper_case: float,
+    single_lines: float,
+    corpus_tokens: float,
     clean_text: bool,
     split_passages: bool,
     scorer: Callable | None,
@@ -49,14 +52,17 @@ def make_recognizer(
         temperature=temperature,
         eagerness=eagerness,
         adversarial=adversarial,
+        lower_case=lower_case,
+        upper_case=upper_case,
+        single_lines=single_lines,
+        corpus_tokens=corpus_tokens,
         clean_text=clean_text,
         split_passages=split_passages,
         scorer=scorer,
     )
 
 
-# spaCy imports this module whenever it makes a pipeline, which is before training looks these names up.
-registry.augmenters.register("spacy-factors.LetterCase.v1", func=make_letter_case_augmenter)
+# spaCy imports this module whenever it makes a pipeline, which is before training looks this name up.
 registry.callbacks.register("spacy-factors.Calibrate.v1", func=make_calibrate)
 
 for _factory, _model in MODELS.items():
@@ -73,7 +79,11 @@ for _factory, _model in MODELS.items():
             "spans_key": None,
             "temperature": 1.0,
             "eagerness": 0.0,
-            "adversarial": 0.0,
+            "adversarial": 0.1,
+            "lower_case": 0.15,
+            "upper_case": 0.05,
+            "single_lines": 0.1,
+            "corpus_tokens": 0.2,
             "clean_text": True,
             "split_passages": False,
             "scorer": {"@scorers": "spacy.ner_scorer.v1"},

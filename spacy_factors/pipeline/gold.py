@@ -21,11 +21,11 @@ def gold_tags(examples: Sequence[Example], labels: Sequence[str], spans_key: str
     return np.concatenate([_tags(example, numbers, spans_key) for example in examples])
 
 
-def tags_of_words(tags: Ints1d, examples: Sequence[Example], words: Ints1d) -> Ints1d:
+def tags_of_words(tags: Ints1d, docs: Sequence[Doc], words: Ints1d) -> Ints1d:
     """Leave out the tags of markup. `words` are the tokens that the model read, counted through the whole batch."""
     if len(words) == len(tags):
         return tags
-    is_space = np.concatenate([example.predicted.to_array("IS_SPACE") for example in examples])
+    is_space = np.concatenate([doc.to_array("IS_SPACE") for doc in docs])
     kept = np.flatnonzero(is_space == 0).searchsorted(words)
     spans = tags_to_spans(tags.clip(0))
     starts, ends = kept.searchsorted(spans.starts), kept.searchsorted(spans.ends)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
-from spacy_factors.decoding.clean_tokens import cleaned_texts
+from spacy_factors.decoding.clean_tokens import cleaned_texts, plain_docs
 from spacy_factors.decoding.cleaning import Cleaned, clean, may_need_cleaning
 
 GAP_TOKEN = re.compile(r"\s+|\S+")
@@ -16,7 +16,10 @@ GAP_TOKEN = re.compile(r"\s+|\S+")
 def tokenize_around_markup(tokenize: Callable[[str], Doc], text: str) -> Doc:
     """Split the cleaned text, and cut the original at the same places. What lies between words makes its own tokens."""
     if not may_need_cleaning(text):
-        return tokenize(text)
+        doc = tokenize(text)
+        if text.isascii():
+            plain_docs.add(doc)
+        return doc
     cleaned = clean(text)
     doc = tokenize(text) if cleaned is None else _with_original_text(tokenize(cleaned.text), cleaned, text)
     cleaned_texts[doc] = cleaned
@@ -24,39 +27,38 @@ def tokenize_around_markup(tokenize: Callable[[str], Doc], text: str) -> Doc:
 
 
 def _with_original_text(plain: Doc, cleaned: Cleaned, text: str) -> Doc:
-    offsets, sizes, is_space, norms = plain.to_array(["IDX", "LENGTH", "IS_SPACE", "NORM"]).reshape(-1, 4).T
-    is_word = is_space == 0
-    starts, ends = (
-        cleaned.starts[offsets[is_word].astype(int)],
-        cleaned.ends[(offsets + sizes - 1)[is_word].astype(int)],
-    )
+    table = plain.to_array(["IDX", "LENGTH", "NORM", "IS_SPACE"]).reshape(-1, 4)
+    offsets, sizes, norms, _ = table[table[:, 3] == 0].T
+    starts, ends = cleaned.starts[offsets.astype(int)], cleaned.ends[(offsets + sizes - 1).astype(int)]
+    # One character, such as ½, may have become several tokens, which are joined again.
+    is_first = np.concatenate([[True], starts[1:] >= ends[:-1], [True]])[: len(starts) + 1]
+    starts, ends, norms = starts[is_first[:-1]], ends[is_first[1:]], norms[is_first[:-1]]
     words: list[str] = []
     spaces: list[bool] = []
-    word_norms, done = {}, 0
-    # A last, empty token makes the gap at the end of the text like any other.
-    rows = zip(starts.tolist(), ends.tolist(), norms[is_word].tolist(), strict=True)
-    for start, end, norm in [*rows, (len(text), len(text), None)]:
-        if start < done:
-            # One character, such as ½, became several tokens.
-            words[-1] += text[done:end]
-            done = end
-            continue
-        gap = text[done:start]
-        for piece in (gap,) if gap == " " else GAP_TOKEN.findall(gap):
-            if piece[0] == " " and words:
-                spaces[-1], piece = True, piece[1:]
-            if piece:
-                words.append(piece)
-                spaces.append(False)
-        if norm is not None:
-            word_norms[len(words)] = norm
-            words.append(text[start:end])
+    places, done = [], 0
+    # A last, empty word makes the gap at the end of the text like any other.
+    for start, end in zip([*starts.tolist(), len(text)], [*ends.tolist(), len(text)], strict=True):
+        if (gap := text[done:start]) == " " and words:
+            spaces[-1] = True
+        elif gap:
+            _add_gap(words, spaces, gap)
+        places.append(len(words))
+        words.append(text[start:end])
+        spaces.append(False)
+        done = end
+    doc = Doc(plain.vocab, words=words[:-1], spaces=spaces[:-1])
+    for token in np.flatnonzero(doc.to_array("NORM")[places[:-1]] != norms).tolist():
+        doc[places[token]].norm_ = doc.vocab.strings[norms.item(token)]
+    return doc
+
+
+def _add_gap(words: list[str], spaces: list[bool], gap: str) -> None:
+    for piece in GAP_TOKEN.findall(gap):
+        if piece[0] == " " and words:
+            spaces[-1], piece = True, piece[1:]
+        if piece:
+            words.append(piece)
             spaces.append(False)
-            done = end
-    doc = Doc(plain.vocab, words=words, spaces=spaces)
-    all_norms: Any = doc.to_array("NORM")
-    all_norms[list(word_norms)] = np.array(list(word_norms.values()), dtype=np.uint64)
-    return doc.from_array(["NORM"], all_norms)
 
 
 class MarkupTokenizer:

@@ -1,8 +1,8 @@
 """The trainable component behind `factored_ner` and `idcnn_ner`."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -32,12 +32,14 @@ from spacy_factors.pipeline.names import name_of
 from spacy_factors.pipeline.patterns import check_pattern, find_matches
 from spacy_factors.pipeline.rehearsal import rehearse
 from spacy_factors.pipeline.scoring import own_scores
+from spacy_factors.pipeline.variation import Variation
 from spacy_factors.pipeline.writing import register_confidence, with_matches, write_entities, write_spans
 
 # A component of format 2 was trained on text as it stood, so it goes on reading text that way.
+# Its screen also has only the lower threshold.
 FORMAT_VERSION, OLDEST_FORMAT = 3, 2
 # Prediction takes whole texts up to about this many tokens at a time, whatever the batch size.
-BATCH_TOKENS = 16_384
+BATCH_TOKENS = 14_000
 # The search skips tokens that are almost surely outside. A higher eagerness could change their tags too.
 MOST_EAGERNESS = 5
 
@@ -56,14 +58,17 @@ class FactoredRecognizer(TrainablePipe):
         temperature: float = 1.0,
         eagerness: float = 0.0,
         adversarial: float = 0.0,
+        lower_case: float = 0.0,
+        upper_case: float = 0.0,
+        single_lines: float = 0.0,
+        corpus_tokens: float = 0.0,
         clean_text: bool = True,
         split_passages: bool = False,
         scorer: Callable | None = None,
     ) -> None:
         if not temperature > 0:
             raise ConfigError(f"The setting temperature is {temperature!r}. Set it to a number above 0.")
-        if not 0 <= eagerness <= MOST_EAGERNESS:
-            raise ConfigError(f"The setting eagerness is {eagerness!r}. Set it to a number from 0 to {MOST_EAGERNESS}.")
+        check_eagerness(eagerness)
         require_share(adversarial=adversarial)
         self.vocab = vocab
         self.model = model
@@ -72,8 +77,9 @@ class FactoredRecognizer(TrainablePipe):
         self.overwrite = overwrite
         self.spans_key = spans_key
         self.temperature = temperature
-        self.eagerness = eagerness
+        self._eagerness = eagerness
         self.adversarial = adversarial
+        self.variation = Variation(lower_case, upper_case, single_lines, corpus_tokens)
         self.clean_text = clean_text
         self.split_passages = split_passages
         self.scorer = scorer
@@ -89,6 +95,15 @@ class FactoredRecognizer(TrainablePipe):
     @property
     def label_data(self) -> tuple[str, ...]:
         return self.labels
+
+    @property
+    def eagerness(self) -> float:
+        return self._eagerness
+
+    @eagerness.setter
+    def eagerness(self, value: float) -> None:
+        self._eagerness = value
+        self._apply_settings()
 
     @property
     def is_listener(self) -> bool:
@@ -154,14 +169,17 @@ class FactoredRecognizer(TrainablePipe):
             return [Found([], had_entities=False) for _ in docs]
         # A listener holds its upstream pipe's output per Doc, so the batch may be cut anywhere.
         parts = [slice(None)] if sum(sizes) <= BATCH_TOKENS else batches(np.array(sizes), BATCH_TOKENS)
-        find = partial(
-            find_spans,
-            around_entities=self._keeps_earlier_entities,
-            temperature=self.temperature,
-            eagerness=self.eagerness,
-            calibration=self.cfg.get("calibration"),
-        )
-        return [found for part in parts for found in find(self.model.ops, self.model.predict(docs[part]))]
+        found = []
+        for part in parts:
+            found += find_spans(
+                self.model.ops,
+                self.model.predict(docs[part]),
+                around_entities=self._keeps_earlier_entities,
+                temperature=self.temperature,
+                eagerness=self.eagerness,
+                calibration=self.cfg.get("calibration"),
+            )
+        return found
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Found]) -> None:
         # An unpickled component, as in a worker process, never ran its constructor.
@@ -195,10 +213,25 @@ class FactoredRecognizer(TrainablePipe):
             {span.label_ for example in examples for span in spans_of(example.reference, self.spans_key)}
         ):
             self.add_label(label)
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        if not any(len(example.predicted) for example in examples):
+            return losses
+        # A listener gets its upstream pipe's output for the texts as they are.
+        variation, docs, tags = Variation() if self.is_listener else self.variation, [], []
+        for example in map(variation.tokenized, examples):
+            tags.append(gold_tags([example], self.labels, self.spans_key))
+            docs += variation.apply(example.predicted, tags[-1])
+        set_dropout_rate(self.model, drop)
         with attacking(self.model, self.adversarial) as twice:
-            losses = super().update(examples, drop=drop, sgd=None if twice else sgd, losses=losses)
-            if twice:
-                super().update(examples, drop=drop, sgd=sgd)
+            for number in range(1 + twice):
+                scores, backprop = self.model.begin_update(docs)
+                read = tags_of_words(np.hstack(tags), docs, scores.words)
+                loss, gradient = tagger_loss(self.model.ops, scores, read)
+                backprop(gradient)
+                losses[self.name] += 0.0 if number else loss
+        if sgd not in (None, False):
+            self.finish_update(sgd)
         return losses
 
     def rehearse(
@@ -227,8 +260,8 @@ class FactoredRecognizer(TrainablePipe):
 
     def get_loss(self, examples: Iterable[Example], scores: TagScores) -> tuple[float, TagScores]:
         examples = list(examples)
-        tags = tags_of_words(gold_tags(examples, self.labels, self.spans_key), examples, scores.words)
-        return tagger_loss(self.model.ops, scores, tags)
+        tags, docs = gold_tags(examples, self.labels, self.spans_key), [example.predicted for example in examples]
+        return tagger_loss(self.model.ops, scores, tags_of_words(tags, docs, scores.words))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
@@ -258,8 +291,9 @@ class FactoredRecognizer(TrainablePipe):
 
     def _apply_settings(self) -> None:
         """Tell the network how to read text. Loading weights also loads the values that they were saved with."""
-        clean_text = self.clean_text and self.cfg["format"] > OLDEST_FORMAT
-        self.model.attrs.update(clean_text=clean_text, split_passages=self.split_passages)
+        is_old = self.cfg["format"] == OLDEST_FORMAT
+        self.model.attrs.update(clean_text=self.clean_text and not is_old, split_passages=self.split_passages)
+        self.model.get_ref("encoder").attrs["leniency"] = math.inf if is_old else self.eagerness
 
     def _load_factor(self, name: str, path: Path) -> None:
         embeddings = [node for node in self.model.walk() if node.name == "combination"]
@@ -267,6 +301,11 @@ class FactoredRecognizer(TrainablePipe):
         if name not in factors:
             raise ConfigError(f"factor_files names {name!r}, but the factors that take a file are {sorted(factors)}.")
         factors[name].attrs["load"](factors[name].attrs, path)
+
+
+def check_eagerness(eagerness: float) -> None:
+    if not 0 <= eagerness <= MOST_EAGERNESS:
+        raise ConfigError(f"The setting eagerness is {eagerness!r}. Set it to a number from 0 to {MOST_EAGERNESS}.")
 
 
 def _check_format(cfg: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 from spacy.tokens import Doc
 
+from spacy_factors.pipeline.lexical import quicken_attributes
 from spacy_factors.pipeline.markup_tokens import MarkupTokenizer, tokenize_around_markup
 
 # The tokenizer tries all its rules on each word that it has not cached, and it caches nothing more in a text once it
@@ -67,14 +68,17 @@ def quicken(nlp: Language, *, clean_text: bool = False) -> Language:
 
     clean_text: also make tokens of the words inside markup, and split words that only punctuation joins.
     """
+    quicken_attributes(nlp.vocab)
     old: Tokenizer = nlp.tokenizer
     if type(old) not in (Tokenizer, QuickTokenizer):
         if clean_text and not isinstance(old, CleaningTokenizer | MarkupTokenizer):
             nlp.tokenizer = MarkupTokenizer(old)
     else:
-        token_match = old.token_match or (None if _splits_plain_words(old) else PLAIN_WORD.match)
+        token_match, suffixes = old.token_match, old.suffix_search
+        if token_match is None and not _splits_plain_words(old):
+            token_match, suffixes = PLAIN_WORD.match, suffixes and _not_within_words(suffixes)
         infixes = _with_joining_punctuation(old.infix_finditer) if clean_text else old.infix_finditer
-        rules = (old.rules, old.prefix_search, old.suffix_search, infixes, token_match, old.url_match)
+        rules = (old.rules, old.prefix_search, suffixes, infixes, token_match, old.url_match)
         new = (CleaningTokenizer if clean_text else QuickTokenizer)(nlp.vocab, *rules, old.faster_heuristics)
         new.watches_rules = True
         nlp.tokenizer = new
@@ -87,6 +91,11 @@ def quicken(nlp: Language, *, clean_text: bool = False) -> Language:
 def widen_cache(nlp: Language) -> None:
     if hasattr(nlp.tokenizer, "max_cache_size"):
         nlp.tokenizer.max_cache_size = max(nlp.tokenizer.max_cache_size, CACHED_WORDS)
+
+
+def _not_within_words(suffixes: Any) -> Any:
+    """The suffix rules are slow to try at each letter, and none starts between two lower-case ones."""
+    return re.compile(f"(?<![a-z](?=[a-z]))(?:{suffixes.__self__.pattern})", suffixes.__self__.flags).search
 
 
 def _with_joining_punctuation(infixes: Any) -> Any:

@@ -16,6 +16,8 @@ from spacy_factors.teacher.rule.query import has_capitals
 from spacy_factors.teacher.settings import TeacherSettings
 
 NEVER = -20.0
+# When the rule and the fitted tagger are weighed, neither counts as surer than these log odds.
+SUREST = 7.0
 
 
 class Beliefs:
@@ -32,6 +34,8 @@ class Beliefs:
         size = len(labelled) + 1
         self._is_entity = np.isin(candidates.starts * size + candidates.ends, entities.starts * size + entities.ends)
         self._is_known = self._is_entity | (labelled[candidates.starts] & labelled[candidates.ends - 1])
+        examples = labelled[entities.starts].sum()
+        self._trust = settings.fitting.trust * examples / (examples + settings.fitting.half_trust)
 
     def probabilities(self, decided: Mapping[str, Answer]) -> np.ndarray:
         """(spans,) given the seeds, counter-examples and answers, by folded term."""
@@ -46,6 +50,9 @@ class Beliefs:
                     written = [p for p in phrases if has_capitals(candidates.spellings[p], answer.term)] or phrases
                     other_case[phrases], accepted[written] = True, True
         log_odds = self._log_odds + self._shifts(decided, accepted, refused, by_model)[candidates.phrases]
+        if len(candidates.fitted):
+            fitted = logit(candidates.fitted.clip(expit(-SUREST), expit(SUREST)))
+            log_odds = (1 - self._trust) * log_odds.clip(-SUREST, SUREST) + self._trust * fitted
 
         own = settings.adaptation.own * (accepted + other_case * ~accepted / 3)
         log_odds += own[candidates.phrases]

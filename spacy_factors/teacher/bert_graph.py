@@ -1,4 +1,4 @@
-"""A BERT-style encoder's layers as an ONNX graph with 8-bit weights, built from its safetensors file.
+"""A BERT-style encoder's layers as an ONNX graph, built from its safetensors file.
 
 Most models on the hub have no ONNX export, and none exposes the middle layers, which say most about a word's type.
 """
@@ -16,11 +16,12 @@ HEAD = "cls.predictions"
 LARGEST_WEIGHT = 63
 
 
-def build_graph(weights: Weights, config: Mapping[str, Any], *, with_head: bool) -> bytes:
+def build_graph(weights: Weights, config: Mapping[str, Any], *, with_head: bool, quantized: bool) -> bytes:
     """Build the graph from "embeddings" (texts, pieces, width) and "mask" (texts, pieces).
 
     Its first output is the mean state of the middle layers. `with_head` adds the layers above them and a second output:
     the state of the masked language model, whose product with a piece's embedding scores that piece.
+    `quantized` gives it 8-bit weights, which are faster on a CPU. ONNX Runtime cannot multiply them on a GPU.
     """
     depth = config.get("num_hidden_layers") or config["n_layers"]
     first_layer, last_layer = depth // 2, max(depth * 5 // 6, 1)
@@ -41,6 +42,8 @@ def build_graph(weights: Weights, config: Mapping[str, Any], *, with_head: bool)
 
     def dense(x: str, name: str) -> str:
         W = weights[f"{name}.weight"].T
+        if not quantized:
+            return node("Add", node("MatMul", x, W, domain=""), weights[f"{name}.bias"], domain="")
         scales = np.abs(W).max(axis=0) / LARGEST_WEIGHT + 1e-12
         return node(
             "DynamicQuantizeMatMul", x, np.rint(W / scales).astype(np.int8), scales, "", weights[f"{name}.bias"]

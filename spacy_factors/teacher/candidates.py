@@ -16,6 +16,8 @@ from spacy_factors.errors import InputError
 from spacy_factors.formats.spelling import fold
 from spacy_factors.teacher.answers import Answer
 from spacy_factors.teacher.brief import Brief, Known
+from spacy_factors.teacher.fitting import fit_tagger
+from spacy_factors.teacher.rule.proposals import SpanScores
 from spacy_factors.teacher.rule.query import as_written
 from spacy_factors.teacher.rule.stages import Workspace, apply_rule
 from spacy_factors.teacher.rule.weights import Rule
@@ -34,6 +36,7 @@ class Candidates:
     occurrences: (phrases,) how often the sample has the phrase, as a candidate or not.
     features:    (phrases, width) unit rows, alike for phrases that one answer should move together.
     reasons:     (phrases,) why a filter drops the phrase, or "".
+    fitted:      (spans,) the probability by the tagger that is fitted to labelled texts. It is empty without one.
     """
 
     starts: np.ndarray
@@ -45,6 +48,7 @@ class Candidates:
     occurrences: np.ndarray
     features: np.ndarray
     reasons: np.ndarray
+    fitted: np.ndarray
 
     @cached_property
     def keys(self) -> list[str]:
@@ -87,13 +91,24 @@ def find_all_candidates(
 ) -> list[Candidates]:
     """Apply the rule to each label. tags: each folded word's commonest part of speech, or nothing."""
     found, others = [], [seed for brief in briefs for seed in brief.seeds]
+    fitted = fit_tagger(workspace.sample, workspace.looks, known, len(briefs), settings.fitting)
     for number, brief in enumerate(briefs):
         own = known.spans.labels == number
         entities = known.spans.starts[own], known.spans.ends[own]
         accepted = [answer.term for answer in answers.values() if answer.label == brief.label]
         asked = [*others, *(answer.term for answer in answers.values())]
         found.append(
-            _find(workspace, rule, brief, settings, entities=entities, accepted=accepted, asked=asked, tags=tags)
+            _find(
+                workspace,
+                rule,
+                brief,
+                settings,
+                entities=entities,
+                fitted=fitted[number],
+                accepted=accepted,
+                asked=asked,
+                tags=tags,
+            )
         )
     return found
 
@@ -105,17 +120,19 @@ def _find(
     settings: TeacherSettings,
     *,
     entities: Places,
+    fitted: SpanScores | None,
     accepted: Sequence[str],
     asked: Sequence[str],
     tags: Mapping[str, str],
 ) -> Candidates:
-    """entities: the spans that are known to have the label.
+    """entities: the spans that are known to have the label. fitted: the scores of the fitted tagger.
     accepted: the terms that answers give it. asked: other terms whose mentions must be candidates.
     """
     sample, name = workspace.sample, brief.description or brief.label
     listed = _mentions(sample, brief.terms)
     mentioned = _mentions(sample, [*brief.counter_examples, *asked])
-    given = np.r_[mentioned.starts, listed.starts, entities[0]], np.r_[mentioned.ends, listed.ends, entities[1]]
+    places = [mentioned[:2], listed[:2], entities, *([fitted.above(settings.possible)] if fitted else [])]
+    given = np.hstack([starts for starts, _ in places]), np.hstack([ends for _, ends in places])
 
     def apply(seeds: Sequence[str]) -> Candidates:
         proposals, log_odds, features = apply_rule(workspace, rule, seeds, name, given, settings.evidence)
@@ -125,7 +142,8 @@ def _find(
         occurrences = workspace.runs.count(starts, ends)
         filters = filters_for([*seeds, *brief.terms], tags)
         reasons = np.array([first_reason(spelling, filters) or "" for spelling in spellings.tolist()])
-        return Candidates(*proposals[:3], log_odds, proposals.bounds, spellings, occurrences, features, reasons)
+        scores = np.multiply(*fitted.of(proposals.starts, proposals.ends)) if fitted else np.zeros(0)
+        return Candidates(*proposals[:3], log_odds, proposals.bounds, spellings, occurrences, features, reasons, scores)
 
     names = Counter(map(sample.corpus.text, *entities, strict=True))
     further = [*accepted, *(text for text, _ in names.most_common(10 * settings.further_seeds))]

@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ BATCH_PIECES = 384
 MOST_PIECES = 7
 # The only value that the graph implements, for each of these settings of config.json.
 SUPPORTED = {"hidden_act": "gelu", "activation": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
-PROVIDERS = ["CPUExecutionProvider"]
+CPU, GPU = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 
 class Encoder:
@@ -44,18 +45,13 @@ class Encoder:
             weights = Weights(folder / "model.safetensors")
             self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
             self.biases = weights[f"{HEAD}.bias"] if with_head and f"{HEAD}.bias" in weights else None
-            graph = build_graph(weights, config, with_head=self.biases is not None)
+            self._session = _start(partial(build_graph, weights, config, with_head=self.biases is not None))
         except InputError:
             raise
         except (SafetensorError, ValueError, KeyError) as error:
             raise InputError(
                 f"A file of the encoder in {folder} is cut short or damaged ({error}). Delete it, and get it again."
             ) from error
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Whole batches run side by side, which is faster than splitting one and gives the same result on any machine.
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(graph, options, providers=PROVIDERS)
         self.key = hashlib.sha256(weights["embeddings.LayerNorm.bias"].tobytes()).hexdigest()[:12]
         self.vocabulary, self.embeddings = word_pieces(folder)
         self._positions = weights["embeddings.position_embeddings.weight"]
@@ -100,6 +96,19 @@ class Encoder:
             sums = np.add.reduceat(piece_states[1 : 1 + sizes.sum()], starts_of(sizes))
             pooled.append(sums / sizes[:, None].astype(np.float32))
         return pooled
+
+
+def _start(build: Callable[..., bytes]) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Whole batches run side by side, which is faster than splitting one and gives the same result on any machine.
+    options.intra_op_num_threads = 1
+    if GPU in onnxruntime.get_available_providers():
+        session = onnxruntime.InferenceSession(build(quantized=False), options, providers=[GPU, CPU])
+        # The GPU build of ONNX Runtime offers that provider even on a machine that has no GPU.
+        if GPU in session.get_providers():
+            return session
+    return onnxruntime.InferenceSession(build(quantized=True), options, providers=[CPU])
 
 
 def _check(config: dict[str, Any], folder: Path) -> None:

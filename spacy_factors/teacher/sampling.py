@@ -28,6 +28,8 @@ class Limits(NamedTuple):
 
 
 LIMITS = Limits()
+# A teacher that has learnt from labelled texts is worth letting label more.
+WITH_LABELLED = Limits(sample=450_000, whole=500_000)
 ROUNDS = 50
 
 

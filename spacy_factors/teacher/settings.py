@@ -71,6 +71,28 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Fitting:
+    """The tagger that is fitted to labelled texts.
+
+    fewest:     the labelled entities of a label that it needs.
+    half_trust: with this many entities of a label, it counts half as much as it ever does, which is `trust`.
+    scales:     the lengths of a token's state, of its word's mean state and of its word's vector, as inputs.
+    passes:     over the labelled tokens, as far as the bounds on the `steps` allow.
+    """
+
+    fewest: int = 20
+    half_trust: float = 60.0
+    trust: float = 0.75
+    scales: tuple[float, float, float] = (16.0, 8.0, 8.0)
+    width: int = 64
+    dropout: float = 0.4
+    decay: float = 0.5
+    learn_rate: float = 0.005
+    passes: int = 10
+    steps: tuple[int, int] = (150, 1500)
+
+
+@dataclass(frozen=True)
 class TeacherSettings:
     """entity:        a span above this probability is an entity. For the best F1, it is about half of that F1 or more.
     possible:      training sometimes takes a span above this probability for an entity.
@@ -87,3 +109,4 @@ class TeacherSettings:
     evidence: Evidence = Evidence()
     adaptation: Adaptation = Adaptation()
     listing: Listing = Listing()
+    fitting: Fitting = Fitting()

@@ -50,6 +50,11 @@ def piece_table(
     return list(pieces), rows @ np.hstack([of_labels, of_states])
 
 
+def is_special(piece: str) -> bool:
+    """Whether the piece is a mark of the encoder's own, such as [MASK]."""
+    return bool(re.fullmatch(r"\[\w+\]", piece))
+
+
 def _usable_pieces(sample: Sample, vocabulary: Mapping[str, int]) -> dict[str, int]:
     """The pieces in the texts' own scripts, spelt plainly, each with the first embedding that is spelt so."""
     lexicon, letters = sample.lexicon, Counter[str]()
@@ -60,7 +65,7 @@ def _usable_pieces(sample: Sample, vocabulary: Mapping[str, int]) -> dict[str, i
     pieces: dict[str, int] = {}
     for piece, number in sorted(vocabulary.items(), key=lambda item: item[1]):
         own = plain(piece.removeprefix(CONTINUES))
-        if own and not re.fullmatch(r"\[\w+\]", own) and (own.isascii() or len(own) == 1 or usual.issuperset(own)):
+        if own and not is_special(own) and (own.isascii() or len(own) == 1 or usual.issuperset(own)):
             pieces.setdefault(plain(piece), number)
     return pieces
 

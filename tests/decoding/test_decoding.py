@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from spacy_factors.decoding.lattice import Lattice
 from spacy_factors.decoding.losses import crf_loss, softmax_loss
+from spacy_factors.decoding.ragged import neighbours_of
 from spacy_factors.decoding.scheme import UNKNOWN, Spans, allowed_tags, spans_to_tags, tags_to_spans
 from spacy_factors.decoding.search import decode, is_all_outside
 from tests.support.gradients import check_gradient
@@ -104,6 +105,14 @@ def test_loss_gradients():
     gradient = softmax_loss(emissions, allowed)[1]
     check_gradient(lambda: softmax_loss(emissions, allowed)[0], emissions, gradient)
     assert not gradient[2].any()
+
+
+@given(lengths_of, st.integers(1, 5))
+def test_neighbours_stay_in_their_own_sequence(lengths, distance):
+    texts = np.arange(len(lengths)).repeat(lengths).tolist()
+    places = [[item - distance, item, item + distance] for item in range(len(texts))]
+    expected = [[n if 0 <= n < len(texts) and texts[n] == texts[row[1]] else -1 for n in row] for row in places]
+    assert neighbours_of(lengths, distance).tolist() == expected
 
 
 def test_huge_scores_and_long_texts_stay_finite(rng):

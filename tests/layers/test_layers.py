@@ -11,8 +11,9 @@ from spacy_factors.layers.adversary import attacking
 from spacy_factors.layers.dense import initialize_sized
 from spacy_factors.layers.iterated_block import IteratedBlock
 from spacy_factors.layers.lstm import BiLSTM
-from spacy_factors.layers.types import Sequences
+from spacy_factors.layers.types import Sequences, SharedRows
 from spacy_factors.pipeline.architectures import build_bilstm, build_dilated_cnn
+from spacy_factors.pipeline.variation import Variation
 from tests.support.gradients import check_gradient, check_parameters, randomize
 from tests.support.runtime import FACTORIES, attribute_factor, examples, trained
 
@@ -74,6 +75,15 @@ def test_nothing_leaks_between_texts(build, rng):
     texts = [text for text in np.split(X, np.cumsum(LENGTHS)) if len(text)]
     alone = [model.predict(Sequences(text, np.array([len(text)])))[0][0] for text in texts]
     np.testing.assert_allclose(model.predict(Sequences(X, LENGTHS))[0][0], np.vstack(alone), atol=1e-12)
+
+
+@pytest.mark.parametrize("build", ENCODERS)
+def test_tokens_that_share_rows_get_the_same_states(build, rng):
+    model, X = ready(build, rng)
+    row_of = rng.integers(6, size=len(X))
+    (shared,), _ = model.predict(SharedRows(X[:6], LENGTHS, row_of))
+    (spelt_out,), _ = model.predict(Sequences(X[row_of], LENGTHS))
+    np.testing.assert_allclose(shared, spelt_out, atol=1e-12)
 
 
 def test_the_block_shares_weights_and_changes_only_the_chosen_tokens(rng):
@@ -166,6 +176,6 @@ def test_the_adversarial_pass_raises_the_loss_and_leaves_nothing_behind():
     with attacking(pipe.model, 0.5):
         plain, attacked = (TrainablePipe.update(pipe, data)["ner"] for _ in range(2))
     assert attacked > 2 * plain
-    pipe.adversarial = 0.5
+    pipe.adversarial, pipe.variation = 0.5, Variation()
     assert pipe.update(data)["ner"] == pytest.approx(plain)
     assert pipe.model.to_bytes() == saved

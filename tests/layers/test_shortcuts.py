@@ -4,11 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from thinc.api import SGD
+from thinc.api import SGD, Model
 
 from spacy_factors.decoding.tokens import Tokens
 from spacy_factors.layers import entity_tagger, row_cache
-from spacy_factors.layers.types import Screening, TagScores
+from spacy_factors.layers.dense import initialize_sized
+from spacy_factors.layers.screened import Screened
+from spacy_factors.layers.types import Screening, Sequences, TagScores
+from spacy_factors.pipeline.architectures import build_factored_embed
 from spacy_factors.pipeline.loss import tagger_loss
 from tests.support.runtime import entities, examples, trained
 
@@ -65,3 +68,27 @@ def test_a_span_that_the_screen_cuts_teaches_only_the_screen(nlp, rng):
     loss, gradient = tagger_loss(nlp.get_pipe("ner").model.ops, scores, np.array([1, 3, 0, 4]))
     assert np.isfinite(loss) and gradient.screening.log_odds[0] < -0.1
     assert np.abs(gradient.emissions[0]).max(axis=1).astype("float16").astype(bool).tolist() == [False, True]
+
+
+def test_a_users_own_encoder_gets_a_row_for_each_token(nlp):
+    def forward(model, sequences, is_train):
+        rows, lengths = sequences
+        assert len(rows) == lengths.sum()
+        return rows, None
+
+    reader = Model("own", forward, dims={"nI": None, "nO": 96})
+    tagger = entity_tagger.EntityTagger(build_factored_embed(), Screened(reader, None, threshold=0))
+    tagger.set_dim("nO", 5)
+    docs = [nlp.make_doc("sold in Oslo " * entity_tagger.MANY)]
+    assert tagger.initialize(X=docs).predict(docs).emissions[0].shape == (3 * entity_tagger.MANY, 5)
+
+
+def test_a_doubtful_token_passes_the_screen_only_beside_a_likely_one_of_its_own_text():
+    identity = Model("identity", lambda model, sequences, is_train: (sequences.rows, None), dims={"nI": 1, "nO": 1})
+    encoder = Screened(identity, None, threshold=0.001, alone=0.1)
+    initialize_sized(encoder, nI=1)
+    encoder.get_ref("screen").set_param("W", np.ones((1, 1)))
+    sequences = Sequences(np.array([[-4.0], [-4], [1], [-9], [-4], [0], [-4], [-4]]), np.array([6, 2]))
+    assert encoder.predict(sequences)[1].kept.tolist() == [1, 2, 4, 5]
+    encoder.attrs["leniency"] = 2.0
+    assert encoder.predict(sequences)[1].kept.tolist() == [0, 1, 2, 4, 5, 6, 7]

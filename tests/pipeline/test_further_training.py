@@ -1,4 +1,4 @@
-"""Augmentation, calibration, new labels and rehearsal."""
+"""Varied texts, calibration, small tables, new labels and rehearsal."""
 
 import io
 from pathlib import Path
@@ -6,26 +6,29 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
-from spacy.tokens import DocBin, Span
+from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Adam
 
+from spacy_factors.cli import main
 from spacy_factors.decoding.calibration import calibrated, fit_calibration
+from spacy_factors.decoding.tokens import Tokens
 from spacy_factors.pipeline.adding import add_to
-from spacy_factors.pipeline.augmenter import make_letter_case_augmenter
-from tests.support.runtime import FACTORIES, entities, examples, trained
+from spacy_factors.pipeline.calibrating import choose_eagerness
+from spacy_factors.pipeline.variation import Variation
+from tests.support.runtime import FACTORIES, entities, examples, factors_of, trained
 
 CONFIG = Path(__file__).parents[2] / "configs" / "idcnn.cfg"
 TEXT = "They sold heroin near New York ."
 FOUND = [("heroin", "DRUG"), ("New York", "CITY")]
 
 
-def train_from_config(folder, dev, component=None):
+def train_from_config(folder, dev, component=None, **overrides):
     for name, data in {"train": examples(spacy.blank("en")), "dev": dev}.items():
         DocBin(docs=[example.reference for example in data]).to_disk(folder / f"{name}.spacy")
-    overrides = {f"paths.{name}": str(folder / f"{name}.spacy") for name in ("train", "dev")}
+    overrides |= {f"paths.{name}": str(folder / f"{name}.spacy") for name in ("train", "dev")}
     overrides |= {"training.max_steps": 60, "training.optimizer.learn_rate.warmup_steps": 5}
     config = spacy.util.load_config(CONFIG, overrides=overrides)
     config["components"]["idcnn_ner"] = component or config["components"]["idcnn_ner"]
@@ -33,16 +36,66 @@ def train_from_config(folder, dev, component=None):
     return spacy.load(folder / "model-last")
 
 
-def test_copies_in_other_cases_keep_the_annotation():
-    nlp = spacy.blank("tr")
-    doc = nlp("Irak ile İzmir Straße")
-    doc.set_ents([Span(doc, 0, 1, "PLACE")], missing=[doc[2:3]])
-    doc.spans["chunks"] = [Span(doc, 2, 4, "NP")]
-    copies = list(make_letter_case_augmenter(1.0, 1.0)(nlp, Example(nlp(doc.text), doc)))
-    assert [copy.text for copy in copies] == [doc.text, "ırak ile izmir straße", "IRAK İLE İZMİR STRASSE"]
-    for copy in copies:
-        assert [token.ent_iob_ for token in copy.reference] == ["B", "O", "", "O"]
-        assert [(span.start, span.end, span.label_) for span in copy.reference.spans["chunks"]] == [(2, 4, "NP")]
+def test_a_text_in_another_case_keeps_what_earlier_pipes_have_set():
+    doc = spacy.blank("tr")("Irak ile İzmir Straße")
+    doc[0].pos_, doc.spans["chunks"] = "PROPN", [Span(doc, 2, 4, "NP")]
+    for shares, text in [((0.999, 0), "ırak ile izmir straße"), ((0, 0.999), "IRAK İLE İZMİR STRASSE")]:
+        (copy,) = Variation(*shares).apply(doc, np.zeros(4, int))
+        assert (copy.text, copy[0].pos_) == (text, "PROPN")
+        assert [(span.start, span.end, span.label_) for span in copy.spans["chunks"]] == [(2, 4, "NP")]
+
+
+def test_a_text_is_cut_into_lines_but_not_within_an_entity():
+    doc = spacy.blank("en")("Oslo won\nin New\nYork\n\nagain")
+    parts = Variation(single_lines=0.999).apply(doc, np.array([4, 0, 0, 1, 3, 0]))
+    assert [part.text for part in parts] == ["Oslo won\n", "in New\nYork\n\n", "again"]
+
+
+def test_training_also_sees_the_corpus_tokens_unless_an_earlier_pipe_has_annotated_the_text():
+    nlp, variation = spacy.blank("en"), Variation(corpus_tokens=0.999)
+    example = Example(nlp("An Oslo-based firm"), Doc(nlp.vocab, words=["An", "Oslo-based", "firm"]))
+    assert [token.text for token in variation.tokenized(example).predicted] == ["An", "Oslo-based", "firm"]
+    example.predicted[0].tag_ = "DT"
+    assert variation.tokenized(example) is example
+
+
+@pytest.mark.parametrize("factory", FACTORIES)
+def test_a_bare_component_reads_any_case(factory):
+    nlp = trained(factory)
+    for change in (str.lower, str.upper):
+        assert entities(nlp(change(TEXT))) == [(change(text), label) for text, label in FOUND]
+
+
+def test_eagerness_is_chosen_on_dev_data_and_saved(tmp_path):
+    nlp = trained("idcnn_ner")
+    dev = examples(nlp)
+    choose_eagerness(nlp, dev, [0.0, 2.0, 5.0])
+    assert nlp.get_pipe("ner").eagerness == 0
+    # A model that has become too cautious.
+    bias = nlp.get_pipe("ner").model.get_ref("head").layers[0].get_param("b")
+    while nlp.evaluate(dev)["ents_r"] > 0.8:
+        bias[0] += 0.5
+    cautious = nlp.evaluate(dev)["ents_f"]
+    choose_eagerness(nlp, dev, [0.0, 2.0, 5.0])
+    nlp.to_disk(tmp_path)
+    assert spacy.load(tmp_path).evaluate(dev)["ents_f"] > cautious + 0.05
+
+
+def test_the_config_carries_small_tables_in_the_model(tmp_path, rng):
+    words = ["the", "heroin", "Oslo", "rare"]
+    lines = (" ".join([word, *map(str, rng.normal(size=6))]) + "\n" for word in words)
+    (tmp_path / "vectors.txt").write_text("".join(lines))
+    table = tmp_path / "small.npz"
+    assert main(["shrink", str(tmp_path / "vectors.txt"), str(table), "--words", "3", "--width", "2"]) == 0
+    tables = {"paths.small_vectors": str(table), "paths.pieces": str(table)}
+    train_from_config(tmp_path, examples(spacy.blank("en")), **tables)
+    table.unlink()
+    nlp = spacy.load(tmp_path / "model-last")
+    assert entities(nlp(TEXT)) == FOUND
+    factors, tokens = factors_of(nlp.get_pipe("idcnn_ner")), Tokens.read([nlp.make_doc("Oslo rare")], ["ORTH", "LOWER"])
+    assert factors["vectors"].attrs["table"].dtype == np.int8
+    assert np.linalg.norm(factors["vectors"].predict(tokens), axis=1) == pytest.approx([12, 0])
+    assert factors["pieces"].get_dim("nO") == 2
 
 
 def test_calibration_recovers_a_known_distortion(rng):

@@ -28,6 +28,18 @@ def test_the_tokens_are_spacys(language):
     check()
 
 
+@pytest.mark.parametrize("language", ["en", "de", "zh"])
+def test_the_words_attributes_are_spacys(language):
+    stock, quick = (nlp.vocab.lex_attr_getters for nlp in (spacy.blank(language), quicken(spacy.blank(language))))
+
+    @settings(max_examples=300, derandomize=True, deadline=None)
+    @given(st.lists(st.sampled_from([*PIECES, "aaaaa", "@", "a" * 50, "ß"]), min_size=1, max_size=6).map("".join))
+    def check(word):
+        assert [getter(word) for getter in quick.values()] == [getter(word) for getter in stock.values()]
+
+    check()
+
+
 def test_plain_words_skip_the_rules_after_loading_too(tmp_path):
     blank_pipeline("en").to_disk(tmp_path)
     nlp = spacy.load(tmp_path)

@@ -8,6 +8,7 @@ from scipy.special import expit, log_expit
 from spacy_factors.corpus.lexicon import Lexicon
 from spacy_factors.corpus.spaces import unit
 from spacy_factors.corpus.tokenized import TokenizedCorpus
+from spacy_factors.decoding.scheme import Spans
 from spacy_factors.formats.spelling import fold
 from spacy_factors.teacher.adaptation import fit
 from spacy_factors.teacher.answers import Answer
@@ -29,16 +30,15 @@ SPANS = [(0, 1, 4, 0), (2, 4, 1, 1), (3, 4, -1, 1), (5, 6, 1, 1), (7, 8, -2, 2),
 SPANS += [(13, 14, -1.5, 4), (15, 16, -1.5, 4), (17, 18, -6, 5)]
 
 
-def teacher_for(brief=None, known=None, sureness=1, **given):
+def teacher_for(brief=None, known=None, sureness=1, fitted=(), **given):
     starts, ends, log_odds, groups = map(np.array, zip(*SPANS, strict=True))
     spellings, examples, phrases, counts = np.unique(
         list(map(CORPUS.text, starts, ends, strict=True)), return_index=True, return_inverse=True, return_counts=True
     )
     features = unit(np.hstack([np.eye(6)[groups[examples]], np.eye(len(examples))]))
     reasons = np.full(len(examples), "")
-    candidates = Candidates(
-        starts, ends, phrases, sureness * log_odds, np.ones(len(starts)), spellings, counts, features, reasons
-    )
+    spans = starts, ends, phrases, sureness * log_odds, np.ones(len(starts))
+    candidates = Candidates(*spans, spellings, counts, features, reasons, np.array(fitted))
     brief = brief or Brief("X", ["neon"], **given)
     return Teacher([brief], [candidates], known or Known.nothing(len(CORPUS.tokens)), TeacherSettings())
 
@@ -51,6 +51,19 @@ def entities(teacher, **verdicts):
 def test_a_no_to_a_word_leaves_a_longer_name_whole():
     assert entities(teacher_for()) == ["neon", "hydrochloric acid", "acid", "argon"]
     assert entities(teacher_for(), acid=False) == ["neon", "hydrochloric acid", "argon"]
+
+
+def test_the_fitted_tagger_counts_by_the_number_of_labelled_entities():
+    # Only it takes "oak" for an entity. The labelled entities lie beyond the tokens of the candidates.
+    fitted, size = [0.99 if start == 13 else expit(log_odds) for start, _, log_odds, _ in SPANS], len(CORPUS.tokens)
+
+    def with_labelled(count):
+        places = size + np.arange(count)
+        known = Known(Spans(places, places + 1, np.zeros(count, int)), np.arange(size + count) >= size)
+        return entities(teacher_for(known=known, fitted=fitted))
+
+    assert "oak" not in with_labelled(5)
+    assert with_labelled(500) == [*entities(teacher_for()), "oak"]
 
 
 def test_a_counter_example_trims_its_own_part_of_the_class():

@@ -7,8 +7,11 @@ import pytest
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 
+from spacy_factors.cli import main
 from spacy_factors.corpus.spaces import unit
 from spacy_factors.errors import InputError
+from spacy_factors.factors.lookup import hashes
+from spacy_factors.factors.vectors import read_table
 from spacy_factors.teacher.encoder import Encoder
 from spacy_factors.teacher.guesses import Guesser, name_words
 from spacy_factors.teacher.models import encoder_folder
@@ -53,7 +56,18 @@ def write_bert(folder, rng, width=16):
     return weights
 
 
-def test_the_encoder_agrees_with_berts_equations(tmp_path, rng):
+def test_the_pieces_command_writes_a_table_without_the_encoders_marks(tmp_path, rng):
+    write_bert(tmp_path, rng)
+    assert main(["pieces", str(tmp_path / "pieces.npz"), "--encoder", str(tmp_path), "--width", "3"]) == 0
+    table = read_table(tmp_path / "pieces.npz")
+    assert set(table["keys"]) == set(hashes(PIECES[4:]))
+    assert table["table"].shape == (4, 3) and np.abs(table["table"]).max() == 127
+
+
+@pytest.mark.parametrize("as_on_a_gpu", [False, True])
+def test_the_encoder_agrees_with_berts_equations(tmp_path, rng, monkeypatch, as_on_a_gpu):
+    if as_on_a_gpu:
+        monkeypatch.setattr("spacy_factors.teacher.encoder.GPU", "CPUExecutionProvider")
     weights = write_bert(tmp_path, rng)
 
     def dense(x, name):

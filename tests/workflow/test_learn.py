@@ -150,6 +150,8 @@ def test_gold_is_kept_out_of_training_and_gives_real_scores(project):
     found = {(n, e.start_char, e.end_char, e.label_) for n, row in enumerate(gold) for e in nlp(row["text"]).ents}
     f1 = 2 * len(wanted & found) / (len(wanted) + len(found))
     assert 0.7 < f1 < 1
+    confidences = [entity._.confidence for row in gold for entity in nlp(row["text"]).ents]
+    assert sum(confidences) / len(found) == pytest.approx(len(wanted & found) / len(found), abs=0.03)
     assert [learnt.accuracy["f"], nlp.meta["performance"]["ents_f"]] == pytest.approx([f1, f1])
     scores = json.loads((project / "out" / "scores.json").read_text())["recognizers"]
     assert len(scores) == 2 and learnt.accuracy["f"] == max(result["gold"]["f"] for result in scores.values())

@@ -64,27 +64,39 @@ class Runs:
         return counts
 
 
+class SpanScores:
+    """Any span's probabilities by a tagger's (tokens, 2) log odds: of being in the class, and of continuing a name."""
+
+    def __init__(self, sample: Sample, log_odds: np.ndarray) -> None:
+        links = np.concatenate([np.where(sample.first, -30, log_odds[:, 1]), [-30]], dtype=np.float64)
+        self._inside = np.r_[0, expit(log_odds[:, 0]).cumsum(dtype=np.float64)]
+        self._joined, self._parted = np.r_[0, log_expit(links).cumsum(dtype=np.float64)], log_expit(-links)
+
+    def of(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The spans' `inside` and `bounds`, as `Proposals` has them."""
+        joined = self._joined[ends] - self._joined[starts + 1]
+        bounds = np.exp(self._parted[starts] + joined + self._parted[ends])
+        return (self._inside[ends] - self._inside[starts]) / (ends - starts), bounds
+
+    def above(self, least: float) -> Places:
+        """The spans for which the product of the two is above `least`."""
+        found, starts = [], np.flatnonzero(self._parted[:-1] > np.log(LEAST_BOUNDS))
+        for length in range(1, LONGEST + 1):
+            share, bounds = self.of(starts, starts + length)
+            good = starts[(share * bounds > least) & (bounds > LEAST_BOUNDS)]
+            found.append([good, good + length])
+            starts = starts[self._joined[starts + length + 1] - self._joined[starts + 1] > np.log(LEAST_BOUNDS)]
+        starts, ends = np.hstack(found)
+        return starts, ends
+
+
 def propose(sample: Sample, runs: Runs, log_odds: np.ndarray, given: Places) -> Proposals:
     """log_odds: the tagger's output. given: spans to propose whatever it says."""
-    size = len(log_odds)
-    links = np.concatenate([np.where(sample.first, -30, log_odds[:, 1]), [-30]], dtype=np.float64)
-    inside = np.r_[0, expit(log_odds[:, 0]).cumsum(dtype=np.float64)]
-    joined, parted = np.r_[0, log_expit(links).cumsum(dtype=np.float64)], log_expit(-links)
-
-    def scores(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        bounds = np.exp(parted[starts] + joined[ends] - joined[starts + 1] + parted[ends])
-        return (inside[ends] - inside[starts]) / (ends - starts), bounds
-
-    codes = [given[0] * (size + 1) + given[1]]
-    starts = np.flatnonzero(parted[:-1] > np.log(LEAST_BOUNDS))
-    for length in range(1, LONGEST + 1):
-        share, bounds = scores(starts, starts + length)
-        good = starts[(share * bounds > LEAST_SCORE) & (bounds > LEAST_BOUNDS)]
-        codes.append(good * (size + 1) + good + length)
-        starts = starts[joined[starts + length + 1] - joined[starts + 1] > np.log(LEAST_BOUNDS)]
+    size, scores = len(log_odds), SpanScores(sample, log_odds)
+    codes = [starts * (size + 1) + ends for starts, ends in (given, scores.above(LEAST_SCORE))]
     spans = np.unique(np.concatenate(codes))
     starts, ends = np.divmod(spans, size + 1)
-    share, bounds = scores(starts, ends)
+    share, bounds = scores.of(starts, ends)
 
     _, phrases, counts = np.unique(runs.keys(starts, ends), return_inverse=True, return_counts=True)
     total = np.bincount(phrases, share * bounds)

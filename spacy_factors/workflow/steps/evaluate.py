@@ -12,8 +12,9 @@ from spacy.training import Corpus, Example
 
 from spacy_factors.evaluation.accuracy import compare_docs, measure, with_labels
 from spacy_factors.formats.files import digest
-from spacy_factors.formats.gold import GoldText, read_gold
+from spacy_factors.formats.gold import GoldText, read_gold, to_doc
 from spacy_factors.formats.outputs import replacing_folder
+from spacy_factors.pipeline.calibrating import calibrate
 from spacy_factors.training.recognizers import FACTORIES
 from spacy_factors.workflow.checked import CheckedFile
 from spacy_factors.workflow.edits import current_answers, publish_names
@@ -50,6 +51,9 @@ def evaluate(run: Run) -> None:
             best = better_on_gold(gold, {name: list(nlp.pipe(t.text for t in gold)) for name, nlp in pipelines.items()})
         else:
             best = better_by_agreement({name: result["agreement"] for name, result in results.items()})
+        nlp = pipelines[best]
+        calibrate(nlp, [Example(nlp.make_doc(text.text), to_doc(nlp, text)[0]) for text in gold])
+        calibration = nlp.get_pipe(best).cfg.get("calibration")  # type: ignore[attr-defined]
         scores = {
             "format": FORMAT_VERSION,
             "shipped": best,
@@ -58,7 +62,7 @@ def evaluate(run: Run) -> None:
         }
 
         # Made anew, since a pipeline keeps the words of every text that it has seen.
-        nlp = shippable(run, best)
+        nlp = shippable(run, best, calibration=calibration)
         scored_on = gold or labelled["checked"]
         nlp.meta.update(describe(run, results[best]["gold"], {span[2] for text in scored_on for span in text.spans}))
         with replacing_folder(run.model) as draft:

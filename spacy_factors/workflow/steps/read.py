@@ -20,7 +20,7 @@ from spacy_factors.teacher.diagnostics import absence
 from spacy_factors.teacher.models import REVISIONS, encoder_folder
 from spacy_factors.teacher.reading import read_passages
 from spacy_factors.teacher.sample import NO_ENCODER, Sample
-from spacy_factors.teacher.sampling import LIMITS, choose_passages, is_read_whole
+from spacy_factors.teacher.sampling import LIMITS, WITH_LABELLED, choose_passages, is_read_whole
 from spacy_factors.workflow.edits import current_answers
 from spacy_factors.workflow.run import Run, read_json, write_json
 from spacy_factors.workflow.settings.seeds_file import Settings
@@ -39,14 +39,15 @@ def read(run: Run) -> None:
     briefs = make_briefs(settings, load_stand_ins(run))
     added = sorted(key for key, answer in current_answers(run).items() if answer.added and answer.label)
     models = [identity(settings.encoder), REVISIONS, settings.tagger and identity(settings.tagger)]
+    limits = WITH_LABELLED if settings.labelled else LIMITS
     # The reading of a whole corpus serves any seeds.
-    wanted = [] if is_read_whole(corpus) else [[(b.seeds, b.terms, b.patterns) for b in briefs], added, LIMITS]
+    wanted = [] if is_read_whole(corpus, limits) else [[(b.seeds, b.terms, b.patterns) for b in briefs], added, limits]
 
     def make(folder: Path) -> None:
         lexicon, spaces = Lexicon(corpus), load_spaces(run)
         check_corpus(lexicon, briefs)
         labelled = [words for words, _, _ in passages_of(labelled_texts(settings), settings)]
-        passages = choose_passages(lexicon, spaces, briefs, added=added, labelled=labelled)
+        passages = choose_passages(lexicon, spaces, briefs, added=added, labelled=labelled, limits=limits)
         sample = read_passages(lexicon, passages, spaces, load_encoder(settings))
         sample.save(folder / "sample.npz")
         write_json(folder / "tags.json", _commonest_tags(sample.corpus, settings.tagger) if settings.tagger else {})

@@ -1,9 +1,11 @@
 """The train step: both recognisers learn from the annotated corpus."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from spacy_factors.formats.files import digest
+from spacy_factors.training.drawing import Drawing
 from spacy_factors.training.recognizers import (
     FACTORIES,
     TrainingData,
@@ -13,13 +15,22 @@ from spacy_factors.training.recognizers import (
 )
 from spacy_factors.workflow.run import Run
 
-WITH_GOLD = TrainingSettings()
+# The teacher's own labels are too noisy to repay longer training. With labelled texts they are not.
+THOROUGH = TrainingSettings(
+    rounds=3.0,
+    drawing=Drawing(swap=0.6),
+    overrides=tuple(
+        (f"components.recognizer.{name}", value)
+        for name, value in {"adversarial": 0.1, "lower_case": 0.1, "eagerness": 0.5}.items()
+    ),
+)
 # Without a gold file the BiLSTM ships only where the CNN fails, so it is not worth waiting for.
-WITHOUT_GOLD = TrainingSettings(bilstm_share=0.65)
+BILSTM_SHARE = 0.65
 
 
 def train(run: Run, *, factories: Sequence[str] = FACTORIES) -> None:
-    settings = WITH_GOLD if run.settings.gold else WITHOUT_GOLD
+    settings = THOROUGH if run.settings.labelled else TrainingSettings()
+    settings = settings if run.settings.gold else replace(settings, bilstm_share=BILSTM_SHARE)
 
     def make(folder: Path) -> None:
         data = TrainingData(

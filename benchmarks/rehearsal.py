@@ -1,6 +1,6 @@
-"""What case augmentation, calibration and rehearsal do for a briefly trained CNN without vectors. It takes minutes.
+"""How much forgetting rehearsal prevents, for a briefly trained CNN without vectors. It takes minutes.
 
-python benchmarks/brief_training.py CONLL_FOLDER [--work output/supervised]
+python benchmarks/rehearsal.py CONLL_FOLDER [--work output/supervised]
 """
 
 import argparse
@@ -15,11 +15,7 @@ from thinc.api import Adam, fix_random_seed
 from threadpoolctl import threadpool_limits
 from training import Dataset, load_config, trained
 
-from spacy_factors.evaluation.scoring import evaluate
-from spacy_factors.pipeline.augmenter import make_letter_case_augmenter
-
 BRIEF = {"training.max_steps": 800, "training.eval_frequency": 800, "components.idcnn_ner.adversarial": 0.0}
-NOT_AUGMENTED = {"corpora.train.augmenter.level": 0.0, "corpora.train.augmenter.upper": 0.0}
 NEW_TEXTS, FURTHER_STEPS, BATCH_TEXTS = 200, 150, 4
 
 
@@ -30,17 +26,7 @@ def main() -> None:
     options = parser.parse_args()
     threadpool_limits(1)
     data = Dataset("conll2003", options.conll, options.work)
-    print_row("testa F1", ["as written", "lower case", "capitals"])
-    for name, overrides in {"not augmented": NOT_AUGMENTED, "augmented": {}}.items():
-        model = trained(f"brief {name}", load_config("idcnn", None, BRIEF | overrides), data).model
-        print_row(name, [f"{f1:.1f}" for f1 in in_each_case(spacy.load(model), data)])
-
-    print_row("calibration error", ["on testb"])
-    nlp = spacy.load(model)
-    for name in ("calibrated on testa", "not calibrated"):
-        print_row(name, [f"{evaluate(nlp, data.docbin('test'), tokens='pipeline').calibration_error:.3f}"])
-        nlp.get_pipe("idcnn_ner").cfg.pop("calibration", None)
-
+    model = trained("brief", load_config("idcnn", None, BRIEF), data).model
     print_row("testa F1", ["old labels", "new label"])
     for name, steps, rehearsing in [
         ("before", 0, False),
@@ -49,13 +35,6 @@ def main() -> None:
     ]:
         scores = with_new_label(spacy.load(model), data, steps, rehearsing=rehearsing)
         print_row(name, [f"{f1:.1f}" for f1 in scores])
-
-
-def in_each_case(nlp: Language, data: Dataset) -> list[float]:
-    shares = [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)]
-    dev = list(Corpus(data.docbin("dev"))(nlp))
-    sets = [[list(make_letter_case_augmenter(*share)(nlp, example))[-1] for example in dev] for share in shares]
-    return [100 * nlp.evaluate(examples)["ents_f"] for examples in sets]
 
 
 def with_new_label(nlp: Language, data: Dataset, steps: int, *, rehearsing: bool) -> list[float]:

@@ -1,0 +1,35 @@
+"""The commands that write small tables of vectors for training on labelled data."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+
+def add_commands(commands: Any) -> None:
+    parser = commands.add_parser("pieces", help="write an encoder's word-piece vectors, for --paths.pieces")
+    parser.add_argument("output", type=Path, metavar="OUTPUT.npz")
+    parser.add_argument("--language", default="en", metavar="CODE", help="which chooses the encoder (default: en)")
+    parser.add_argument("--encoder", default="auto", metavar="NAME", help="a folder, or a Hugging Face model")
+    parser.add_argument("--width", type=int, default=192, metavar="N", help="default: 192")
+    parser.set_defaults(run=_pieces)
+
+    parser = commands.add_parser("shrink", help="write the commonest words' vectors, for --paths.small_vectors")
+    parser.add_argument("source", metavar="VECTORS", help="a spaCy pipeline, or a word2vec, GloVe or fastText file")
+    parser.add_argument("output", type=Path, metavar="OUTPUT.npz")
+    parser.add_argument("--words", type=int, default=120_000, metavar="N", help="default: 120000")
+    parser.add_argument("--width", type=int, default=144, metavar="N", help="default: 144")
+    parser.set_defaults(run=_shrink)
+
+
+def _pieces(options: Namespace) -> None:
+    from spacy_factors.training.small_tables import save_pieces
+
+    rows, width = save_pieces(options.output, encoder=options.encoder, language=options.language, width=options.width)
+    print(f"Wrote {rows:,} word pieces of width {width} to {options.output}")
+
+
+def _shrink(options: Namespace) -> None:
+    from spacy_factors.training.small_tables import save_vectors
+
+    rows, width = save_vectors(options.output, source=options.source, words=options.words, width=options.width)
+    print(f"Wrote {rows:,} words of width {width} to {options.output}")
