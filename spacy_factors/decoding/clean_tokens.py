@@ -17,8 +17,8 @@ from spacy_factors.decoding.spelling import caseless
 SLOTS = 2**17
 _ordinary_words = np.zeros(SLOTS, dtype=np.uint64)
 # What `clean` gave for the Docs that our tokenizer made, since putting a Doc's text together again is slow.
-cleaned_texts: WeakKeyDictionary[Doc, Cleaned | None] = WeakKeyDictionary()
-# The Docs that our tokenizer made from ASCII text without markup, none of whose words can be unusual.
+cleaned_texts: WeakKeyDictionary[Doc, Cleaned] = WeakKeyDictionary()
+# The Docs that it made from texts that need neither cleaning nor a special lower case.
 plain_docs: WeakSet[Doc] = WeakSet()
 
 
@@ -34,7 +34,7 @@ class Reading(NamedTuple):
 
 def reading_of(doc: Doc) -> Reading | None:
     """The Doc's tokens without markup, or None if its text is clean."""
-    if (cleaned := cleaned_texts.pop(doc) if doc in cleaned_texts else clean(doc.text)) is None:
+    if (cleaned := cleaned_texts.pop(doc, None) or clean(doc.text)) is None:
         return None
     starts, sizes = doc.to_array(["IDX", "LENGTH"]).astype(np.int64).T
     text = cleaned.text
@@ -58,7 +58,8 @@ def unusual_rows(keys: Keys1d, strings: StringStore) -> dict[str, list[int]]:
         places[key].append(place)
     unusual = {}
     for key, own in places.items():
-        if may_need_cleaning(word := strings[key]) or caseless(word) != word.lower():
+        word = strings[key]
+        if not (word.isascii() and word.isalnum()) and (may_need_cleaning(word) or caseless(word) != word.lower()):
             unusual[word] = own
         else:
             _ordinary_words[key % SLOTS] = key

@@ -8,21 +8,21 @@ import numpy as np
 from spacy.tokens import Doc
 
 from spacy_factors.decoding.clean_tokens import cleaned_texts, plain_docs
-from spacy_factors.decoding.cleaning import Cleaned, clean, may_need_cleaning
+from spacy_factors.decoding.cleaning import Cleaned, clean
+from spacy_factors.decoding.spelling import caseless
 
 GAP_TOKEN = re.compile(r"\s+|\S+")
 
 
 def tokenize_around_markup(tokenize: Callable[[str], Doc], text: str) -> Doc:
     """Split the cleaned text, and cut the original at the same places. What lies between words makes its own tokens."""
-    if not may_need_cleaning(text):
-        doc = tokenize(text)
-        if text.isascii():
-            plain_docs.add(doc)
+    if (cleaned := clean(text)) is not None:
+        doc = _with_original_text(tokenize(cleaned.text), cleaned, text)
+        cleaned_texts[doc] = cleaned
         return doc
-    cleaned = clean(text)
-    doc = tokenize(text) if cleaned is None else _with_original_text(tokenize(cleaned.text), cleaned, text)
-    cleaned_texts[doc] = cleaned
+    doc = tokenize(text)
+    if text.isascii() or caseless(text) == text.lower():
+        plain_docs.add(doc)
     return doc
 
 
