@@ -1,46 +1,61 @@
-"""Platt scaling: confidence = sigmoid(slope * logit(probability) + shift)."""
+"""Platt scaling with a ceiling: confidence = ceiling * sigmoid(slope * logit(probability) + shift).
+
+Where labels are noisy, even the surest entities are often counted as wrong. Without a ceiling, that flattens the curve.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from spacy_factors.decoding.arrays import Floats1d
+from spacy_factors.decoding.arrays import Bools1d, Floats1d, Floats2d
 
 # The weight of the prior that the probabilities are right as they are. It steadies a fit to a few entities.
 PRIOR_WEIGHT = 1.0
 # The slope stays positive, so that calibration never reverses the order of two entities.
 LOWEST_SLOPE = 0.01
+CEILINGS = (1.0, 0.99, 0.98, 0.96, 0.94, 0.92, 0.9, 0.87, 0.84, 0.8, 0.75, 0.7)
 MARGIN = 1e-9
-NEWTON_STEPS = 50
+STEPS = 30
 
 
-def calibrated(probabilities: Floats1d, slope: float, shift: float) -> Floats1d:
-    return _sigmoid(slope * _logit(probabilities) + shift)
+def calibrated(probabilities: Floats1d, slope: float, shift: float, ceiling: float = 1.0) -> Floats1d:
+    return ceiling * _sigmoid(slope * _logit(probabilities) + shift)
 
 
-def fit_calibration(probabilities: Sequence[float], correct: Sequence[bool]) -> tuple[float, float]:
-    """The slope and the shift under which the entities' being correct or wrong is most likely."""
+def fit_calibration(probabilities: Sequence[float], correct: Sequence[bool]) -> tuple[float, float, float]:
+    """The slope, the shift and the ceiling under which the entities' being correct or wrong is most likely."""
     features = np.column_stack([_logit(np.array(probabilities)), np.ones(len(probabilities))])
-    targets, unchanged = np.array(correct, dtype=float), np.array([1.0, 0.0])
+    fits = {ceiling: _fit(features, np.array(correct, dtype=bool), ceiling) for ceiling in CEILINGS}
+    # By Akaike's criterion, one more parameter has to lower the loss by 1.
+    ceiling = min(fits, key=lambda ceiling: fits[ceiling][0] + (ceiling < 1))
+    slope, shift = fits[ceiling][1].tolist()
+    return slope, shift, ceiling
+
+
+def _fit(features: Floats2d, correct: Bools1d, ceiling: float) -> tuple[float, Floats1d]:
+    """The least loss under this ceiling and its slope and shift, by Fisher scoring."""
+    weights = unchanged = np.array([1.0, 0.0])
 
     def loss(weights: Floats1d) -> float:
-        scores = features @ weights
-        return (np.logaddexp(0, scores) - targets * scores).sum() + PRIOR_WEIGHT * np.square(
-            weights - unchanged
-        ).sum() / 2
+        predicted = (ceiling * _sigmoid(features @ weights)).clip(MARGIN, 1 - MARGIN)
+        prior = PRIOR_WEIGHT * np.square(weights - unchanged).sum() / 2
+        return prior - np.log(np.where(correct, predicted, 1 - predicted)).sum()
 
-    weights = unchanged
-    for _ in range(NEWTON_STEPS):
-        predicted = _sigmoid(features @ weights)
-        gradient = features.T @ (predicted - targets) + PRIOR_WEIGHT * (weights - unchanged)
-        hessian = (features.T * predicted * (1 - predicted)) @ features + PRIOR_WEIGHT * np.eye(2)
-        step = np.linalg.solve(hessian, gradient)
+    for _ in range(STEPS):
+        rising = _sigmoid(features @ weights)
+        predicted = ceiling * rising
+        damping = (1 - rising + MARGIN) / (1 - predicted + MARGIN)
+        gradient = features.T @ ((predicted - correct) * damping) + PRIOR_WEIGHT * (weights - unchanged)
+        curvature = (features.T * predicted * (1 - rising) * damping) @ features + PRIOR_WEIGHT * np.eye(2)
+        step = np.linalg.solve(curvature, gradient)
         if weights[0] <= LOWEST_SLOPE and step[0] > 0:
-            step = np.array([0, gradient[1] / hessian[1, 1]])
+            step = np.array([0, gradient[1] / curvature[1, 1]])
+        if np.abs(step).max() < 1e-4:
+            break
         # A whole step overshoots where the probabilities are near 0 or 1.
         candidates = (np.maximum(weights - step / 2**halvings, [LOWEST_SLOPE, -np.inf]) for halvings in range(16))
         weights = min(candidates, key=loss)
-    return float(weights[0]), float(weights[1])
+    return loss(weights), weights
 
 
 def _logit(probabilities: Floats1d) -> Floats1d:

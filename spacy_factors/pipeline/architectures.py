@@ -16,7 +16,7 @@ from spacy_factors.layers.screened import Screened
 from spacy_factors.layers.text_mean import TextMean
 from spacy_factors.layers.windows import Windows
 
-SCREEN, SCREEN_ALONE = 0.001, 0.1
+SCREEN, SCREEN_ALONE = 0.001, 0.03
 
 
 def build_factored_embed(

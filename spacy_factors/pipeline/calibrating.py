@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
+from math import sqrt
 
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import resolve_dot_names
 
 from spacy_factors.decoding.calibration import fit_calibration
+from spacy_factors.pipeline.gold import spans_of
 from spacy_factors.pipeline.recognizer import FactoredRecognizer, check_eagerness
 from spacy_factors.pipeline.scoring import judge_entities
 
 # With fewer predicted entities than this, the confidences stay the model's own probabilities.
 FEWEST_ENTITIES = 10
-# Two values of F1 that differ by less than this.
-ABOUT_EQUAL = 0.003
 
 
 def calibrate(nlp: Language, examples: Iterable[Example], *, exclude: Collection[str] = ()) -> None:
@@ -41,15 +41,17 @@ def calibrate(nlp: Language, examples: Iterable[Example], *, exclude: Collection
 def choose_eagerness(
     nlp: Language, examples: Iterable[Example], values: Sequence[float], *, exclude: Collection[str] = ()
 ) -> None:
-    """Give each recogniser the lowest of these values of `eagerness` whose F1 on the examples is about the best."""
+    """Give each recogniser the lowest of these values of `eagerness` whose F1 is within a standard error of the best."""
     examples = list(examples)
     for pipe in _recognizers(nlp, exclude) if values else []:
         scores = {}
         for value in values:
             pipe.eagerness = value
             scores[value] = pipe.score(_tagged(nlp, examples))[f"{pipe.name}_f"] or 0.0
-        best = min(value for value in values if scores[value] >= max(scores.values()) - ABOUT_EQUAL)
-        pipe.eagerness = nlp.get_pipe_config(pipe.name)["eagerness"] = best
+        best, entities = max(scores.values()), sum(len(spans_of(each.reference, pipe.spans_key)) for each in examples)
+        error = sqrt(best * (1 - best) / max(entities, 1))
+        chosen = min(value for value in values if scores[value] >= best - error)
+        pipe.eagerness = nlp.get_pipe_config(pipe.name)["eagerness"] = chosen
 
 
 def make_calibrate(eagerness: Sequence[float] = ()) -> Callable[[Language], Language]:

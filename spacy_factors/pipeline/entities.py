@@ -33,7 +33,7 @@ def find_spans(
     eagerness: float,
     calibration: Sequence[float] | None,
 ) -> list[Found]:
-    """The best spans of each Doc. `calibration` is the slope and the shift of Platt scaling."""
+    """The best spans of each Doc. `calibration` is what `fit_calibration` gave."""
     tokens, words = scores.tokens, scores.words
     found, blocked = [Found([], had_entities=False) for _ in range(len(tokens.lengths))], None
     if np.count_nonzero(iob := tokens["ENT_IOB"]) and (is_taken := is_in_entity(iob)).any():

@@ -98,13 +98,18 @@ def test_the_config_carries_small_tables_in_the_model(tmp_path, rng):
     assert factors["pieces"].get_dim("nO") == 2
 
 
-def test_calibration_recovers_a_known_distortion(rng):
+@pytest.mark.parametrize("ceiling", [1.0, 0.9])
+def test_calibration_recovers_a_known_distortion(rng, ceiling):
     probabilities = 1 / (1 + np.exp(-rng.normal(6, 5, size=20_000)))
-    correct = rng.random(len(probabilities)) < calibrated(probabilities, 0.3, -0.8)
-    assert fit_calibration(probabilities, correct) == pytest.approx((0.3, -0.8), abs=0.06)
-    slope, shift = fit_calibration(probabilities, probabilities < 0.9)
-    assert slope > 0
-    assert calibrated(probabilities, slope, shift).mean() == pytest.approx((probabilities < 0.9).mean(), abs=0.01)
+    correct = rng.random(len(probabilities)) < calibrated(probabilities, 0.3, -0.8, ceiling)
+    assert fit_calibration(probabilities, correct) == pytest.approx((0.3, -0.8, ceiling), abs=0.06)
+
+
+def test_calibration_never_reverses_the_order(rng):
+    probabilities = 1 / (1 + np.exp(-rng.normal(6, 5, size=20_000)))
+    fitted = fit_calibration(probabilities, probabilities < 0.9)
+    assert fitted[0] > 0
+    assert calibrated(probabilities, *fitted).mean() == pytest.approx((probabilities < 0.9).mean(), abs=0.01)
 
 
 def test_the_config_reads_any_case_and_calibrates_on_its_dev_data(tmp_path):
