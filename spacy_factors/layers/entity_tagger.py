@@ -21,8 +21,8 @@ from spacy_factors.layers.types import Backprop, Factor, Screening, Sequences, S
 COLUMNS = ["ORTH", "LOWER", "IS_SPACE", "ENT_IOB", BREAKS_BEFORE]
 # Prediction cuts a longer text than this into pieces, each with a margin of context.
 PIECE, MARGIN = 2048, 32
-# It takes about this many tokens at a time. More would find few more equal ones, and would need more memory.
-GROUP = 16_384
+# It takes about this many tokens at a time, among which many are equal. A wide encoder takes fewer, to save memory.
+GROUP, WIDE_GROUP, WIDE = 16_384, 3072, 128
 
 # From this many tokens on, it pays to find the equal ones, for which the encoder's first product is the same.
 MANY = 100
@@ -73,9 +73,9 @@ def forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[TagScores, B
 
     pieces = cut_windows(lengths, size=PIECE, margin=MARGIN)
     emissions, kept, starts = [], [], starts_of(pieces.lengths)
-    for part in batches(pieces.lengths, GROUP):
+    for part in batches(pieces.lengths, WIDE_GROUP if model.get_ref("encoder").get_dim("nO") > WIDE else GROUP):
         start, sizes = starts[part.start], pieces.lengths[part]
-        scores, _ = _score(model, embed, tokens, words[pieces.rows[start : start + sizes.sum()]], sizes, is_train)
+        scores = _score(model, embed, tokens, words[pieces.rows[start : start + sizes.sum()]], sizes, is_train)[0]
         places = start + scores.screening.kept
         centres = pieces.is_centre[places]
         emissions.append(scores.emissions[0][xp.asarray(centres)])

@@ -16,7 +16,7 @@ from spacy_factors.layers.screened import Screened
 from spacy_factors.layers.text_mean import TextMean
 from spacy_factors.layers.windows import Windows
 
-SCREEN, SCREEN_ALONE = 0.001, 0.03
+SCREEN = 0.001
 
 
 def build_factored_embed(
@@ -48,7 +48,7 @@ def build_dilated_cnn(
     repeats: int = 2,
     screen: float = SCREEN,
     text_mean: bool = True,
-    screen_alone: float = SCREEN_ALONE,
+    screen_alone: float = 0.0,
 ) -> Model:
     """One convolution over every token, then the iterated dilated block over those that pass the screen."""
     if not dilations:
@@ -67,7 +67,7 @@ def build_bilstm(
     margin: int = 8,
     screen: float = SCREEN,
     text_mean: bool = True,
-    screen_alone: float = SCREEN_ALONE,
+    screen_alone: float = 0.0,
 ) -> Model:
     """The BiLSTM. A text longer than `window` is read in pieces, each with `margin` tokens of context on both sides."""
     reader = Windows(BiLSTM(hidden=hidden), size=window, margin=margin)

@@ -41,7 +41,7 @@ def calibrate(nlp: Language, examples: Iterable[Example], *, exclude: Collection
 def choose_eagerness(
     nlp: Language, examples: Iterable[Example], values: Sequence[float], *, exclude: Collection[str] = ()
 ) -> None:
-    """Give each recogniser the lowest of these values of `eagerness` whose F1 is within a standard error of the best."""
+    """Give each recogniser the lowest of these values of `eagerness` that is within a standard error of the best."""
     examples = list(examples)
     for pipe in _recognizers(nlp, exclude) if values else []:
         scores = {}

@@ -12,13 +12,24 @@ from spacy_factors.pipeline.recognizer import FactoredRecognizer
 
 MODELS: dict[str, dict[str, Any]] = {
     "idcnn_ner": {
-        "encoder": {"@architectures": "spacy-factors.DilatedCNN.v1", "dilations": [1, 2], "repeats": 2},
+        "encoder": {
+            "@architectures": "spacy-factors.DilatedCNN.v1",
+            "dilations": [1, 2],
+            "repeats": 2,
+            "screen_alone": 0.2,
+        },
         "head": "softmax",
         "pool_width": 64,
         "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 96, "factors": None},
     },
     "factored_ner": {
-        "encoder": {"@architectures": "spacy-factors.BiLSTM.v1", "hidden": 100, "window": 64, "margin": 8},
+        "encoder": {
+            "@architectures": "spacy-factors.BiLSTM.v1",
+            "hidden": 100,
+            "window": 64,
+            "margin": 8,
+            "screen_alone": 0.1,
+        },
         "head": "crf",
         "pool_width": 128,
         "tok2vec": {"@architectures": "spacy-factors.FactoredEmbed.v1", "width": 128, "factors": None},

@@ -17,6 +17,7 @@ from spacy.tokens import DocBin
 from thinc.api import Config
 
 from spacy_factors.errors import InputError, SpacyFactorsError
+from spacy_factors.pipeline.factories import MODELS
 from spacy_factors.training import reader, tethered
 from spacy_factors.training.drawing import Drawing
 from spacy_factors.workers import THREAD_VARIABLES
@@ -24,6 +25,8 @@ from spacy_factors.workers import THREAD_VARIABLES
 logger = logging.getLogger(__name__)
 FACTORIES = ["idcnn_ner", "factored_ner"]
 CHECKPOINTS = 4
+# A model that has learnt from doubtful labels has a doubtful screen, which must let more pass.
+SCREEN_ALONE = 0.03
 # These products are too small to gain from threads, and one thread gives the same weights on any number of cores.
 ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 
@@ -103,6 +106,7 @@ def _config(
     config["paths"] = {"train": relative(data.train), "dev": relative(data.dev)}
     config["nlp"]["lang"] = data.language
     config["components"]["recognizer"]["factory"] = factory
+    config["components"]["recognizer"]["model"]["encoder"] = MODELS[factory]["encoder"] | {"screen_alone": SCREEN_ALONE}
     (output / "labels.json").write_text(json.dumps(data.labels))
     labels = {"@readers": "spacy.read_labels.v1", "path": "labels.json", "require": True}
     files_of = {name: relative(path) for name, path in data.tables.items()}

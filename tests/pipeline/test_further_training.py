@@ -71,14 +71,15 @@ def test_eagerness_is_chosen_on_dev_data_and_saved(tmp_path):
     dev = examples(nlp)
     choose_eagerness(nlp, dev, [0.0, 2.0, 5.0])
     assert nlp.get_pipe("ner").eagerness == 0
-    # A model that has become too cautious.
-    bias = nlp.get_pipe("ner").model.get_ref("head").layers[0].get_param("b")
-    while nlp.evaluate(dev)["ents_r"] > 0.8:
-        bias[0] += 0.5
-    cautious = nlp.evaluate(dev)["ents_f"]
+    # Make the model too cautious, by as much as the highest value can undo.
+    head = nlp.get_pipe("ner").model.get_ref("head").layers[0]
+    head.get_param("W")[:] /= 10
+    head.get_param("b")[:] /= 10
+    head.get_param("b")[0] += 5
+    assert nlp.evaluate(dev)["ents_f"] < 0.5
     choose_eagerness(nlp, dev, [0.0, 2.0, 5.0])
     nlp.to_disk(tmp_path)
-    assert spacy.load(tmp_path).evaluate(dev)["ents_f"] > cautious + 0.05
+    assert spacy.load(tmp_path).evaluate(dev)["ents_f"] == 1
 
 
 def test_the_config_carries_small_tables_in_the_model(tmp_path, rng):

@@ -128,7 +128,10 @@ def test_configs_hold_the_default_models(name, factory):
             for node in pipe.model.walk()
         ]
 
-    configured = spacy.util.load_model_from_config(spacy.util.load_config(CONFIGS / f"{name}.cfg"), auto_fill=True)
+    config = spacy.util.load_config(CONFIGS / f"{name}.cfg")
+    # This factor has no width unless it is given a file.
+    del config["components"][factory]["model"]["tok2vec"]["factors"]["pieces"]
+    configured = spacy.util.load_model_from_config(config, auto_fill=True)
     assert outline(configured.get_pipe(factory)) == outline(spacy.blank("en").add_pipe(factory))
 
 

@@ -64,6 +64,7 @@ def test_the_pieces_command_writes_a_table_without_the_encoders_marks(tmp_path, 
     assert table["table"].shape == (4, 3) and np.abs(table["table"]).max() == 127
 
 
+@pytest.mark.filterwarnings("ignore:Duplicate provider")
 @pytest.mark.parametrize("as_on_a_gpu", [False, True])
 def test_the_encoder_agrees_with_berts_equations(tmp_path, rng, monkeypatch, as_on_a_gpu):
     if as_on_a_gpu:
