@@ -73,8 +73,8 @@ def test_eagerness_is_chosen_on_dev_data_and_saved(tmp_path):
     assert nlp.get_pipe("ner").eagerness == 0
     # Make the model too cautious, by as much as the highest value can undo.
     head = nlp.get_pipe("ner").model.get_ref("head").layers[0]
-    head.get_param("W")[:] /= 10
-    head.get_param("b")[:] /= 10
+    head.get_param("W")[:] /= 100
+    head.get_param("b")[:] /= 100
     head.get_param("b")[0] += 5
     assert nlp.evaluate(dev)["ents_f"] < 0.5
     choose_eagerness(nlp, dev, [0.0, 2.0, 5.0])

@@ -14,7 +14,7 @@ from spacy_factors.evaluation.accuracy import compare_docs, measure, with_labels
 from spacy_factors.formats.files import digest
 from spacy_factors.formats.gold import GoldText, read_gold, to_doc
 from spacy_factors.formats.outputs import replacing_folder
-from spacy_factors.pipeline.calibrating import calibrate
+from spacy_factors.pipeline.calibrating import calibrate, choose_eagerness
 from spacy_factors.training.recognizers import FACTORIES
 from spacy_factors.workflow.checked import CheckedFile
 from spacy_factors.workflow.edits import current_answers, publish_names
@@ -31,6 +31,8 @@ logger = logging.getLogger(__name__)
 FORMAT_VERSION = 2
 # The BiLSTM often copies the automatic labels a little more closely, mistakes included, and is no more accurate for it.
 FASTER, HEAD_START = "idcnn_ner", 0.1
+# With labelled texts, the gold texts are the dev data that chooses among these values.
+EAGERNESS = [0.0, 0.5, 1.0, 1.5, 2.0, 3.0]
 
 
 def evaluate(run: Run) -> None:
@@ -46,14 +48,15 @@ def evaluate(run: Run) -> None:
         }
         labelled = {source: with_labels(texts, settings.labels) for source, texts in given.items()}
         pipelines = {factory: shippable(run, factory) for factory in FACTORIES}
+        for nlp in pipelines.values() if labelled["gold"] else []:
+            examples = [Example(nlp.make_doc(text.text), to_doc(nlp, text)[0]) for text in labelled["gold"]]
+            choose_eagerness(nlp, examples, EAGERNESS if settings.labelled else [])
+            calibrate(nlp, examples)
         results = {factory: _measure(run, nlp, labelled) for factory, nlp in pipelines.items()}
         if gold := labelled["gold"]:
             best = better_on_gold(gold, {name: list(nlp.pipe(t.text for t in gold)) for name, nlp in pipelines.items()})
         else:
             best = better_by_agreement({name: result["agreement"] for name, result in results.items()})
-        nlp = pipelines[best]
-        calibrate(nlp, [Example(nlp.make_doc(text.text), to_doc(nlp, text)[0]) for text in gold])
-        calibration = nlp.get_pipe(best).cfg.get("calibration")  # type: ignore[attr-defined]
         scores = {
             "format": FORMAT_VERSION,
             "shipped": best,
@@ -62,7 +65,7 @@ def evaluate(run: Run) -> None:
         }
 
         # Made anew, since a pipeline keeps the words of every text that it has seen.
-        nlp = shippable(run, best, calibration=calibration)
+        nlp = shippable(run, best, tuned=pipelines[best])
         scored_on = gold or labelled["checked"]
         nlp.meta.update(describe(run, results[best]["gold"], {span[2] for text in scored_on for span in text.spans}))
         with replacing_folder(run.model) as draft:
