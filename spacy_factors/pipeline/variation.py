@@ -14,7 +14,7 @@ from spacy_factors.decoding.scheme import continues_span
 from spacy_factors.errors import require_share
 
 # What an earlier pipe may have set, and a factor may read.
-ANNOTATIONS: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA", "DEP"]
+ANNOTATIONS: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA", "DEP", "ENT_IOB", "ENT_TYPE", "ENT_ID"]
 # In these languages the capital of i is İ, and the lower case of I is ı.
 DOTTED_I_LANGUAGES = ("az", "tr")
 

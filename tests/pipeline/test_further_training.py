@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.training.initialize import init_nlp
@@ -39,9 +41,10 @@ def train_from_config(folder, dev, component=None, **overrides):
 def test_a_text_in_another_case_keeps_what_earlier_pipes_have_set():
     doc = spacy.blank("tr")("Irak ile İzmir Straße")
     doc[0].pos_, doc.spans["chunks"] = "PROPN", [Span(doc, 2, 4, "NP")]
+    doc.ents = [Span(doc, 0, 1, "PLACE")]
     for shares, text in [((0.999, 0), "ırak ile izmir straße"), ((0, 0.999), "IRAK İLE İZMİR STRASSE")]:
         (copy,) = Variation(*shares).apply(doc, np.zeros(4, int))
-        assert (copy.text, copy[0].pos_) == (text, "PROPN")
+        assert (copy.text, copy[0].pos_, copy[0].ent_type_) == (text, "PROPN", "PLACE")
         assert [(span.start, span.end, span.label_) for span in copy.spans["chunks"]] == [(2, 4, "NP")]
 
 
@@ -49,6 +52,21 @@ def test_a_text_is_cut_into_lines_but_not_within_an_entity():
     doc = spacy.blank("en")("Oslo won\nin New\nYork\n\nagain")
     parts = Variation(single_lines=0.999).apply(doc, np.array([4, 0, 0, 1, 3, 0]))
     assert [part.text for part in parts] == ["Oslo won\n", "in New\nYork\n\n", "again"]
+
+
+@pytest.mark.parametrize("factory", FACTORIES)
+def test_varied_texts_of_any_shape_give_a_finite_loss(factory):
+    shares = {"lower_case": 0.4, "upper_case": 0.4, "single_lines": 0.9, "corpus_tokens": 0.5}
+    nlp = trained(factory, shares)
+    pieces = st.sampled_from([("\n", "O"), (" ", "O"), ("<b>", "O"), ("a-b", "O"), ("Oslo", "B-CITY"), ("İß", None)])
+
+    @settings(max_examples=60, derandomize=True, deadline=None)
+    @given(st.lists(st.lists(pieces, max_size=8), min_size=1, max_size=3))
+    def check(texts):
+        docs = [Doc(nlp.vocab, words=[word for word, _ in text], ents=[tag for _, tag in text]) for text in texts]
+        assert np.isfinite(nlp.update([Example(nlp.make_doc(doc.text), doc) for doc in docs])["ner"])
+
+    check()
 
 
 def test_training_also_sees_the_corpus_tokens_unless_an_earlier_pipe_has_annotated_the_text():
