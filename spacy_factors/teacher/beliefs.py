@@ -36,6 +36,7 @@ class Beliefs:
         self._is_known = self._is_entity | (labelled[candidates.starts] & labelled[candidates.ends - 1])
         examples = labelled[entities.starts].sum()
         self._trust = settings.fitting.trust * examples / (examples + settings.fitting.half_trust)
+        self._enrichment = _enrichment(candidates, labelled)
 
     def probabilities(self, decided: Mapping[str, Answer]) -> np.ndarray:
         """(spans,) given the seeds, counter-examples and answers, by folded term."""
@@ -51,7 +52,8 @@ class Beliefs:
                     other_case[phrases], accepted[written] = True, True
         log_odds = self._log_odds + self._shifts(decided, accepted, refused, by_model)[candidates.phrases]
         if len(candidates.fitted):
-            fitted = logit(candidates.fitted.clip(expit(-SUREST), expit(SUREST)))
+            # People often label texts that hold the label, and the tagger then expects it as often in all the others.
+            fitted = logit(candidates.fitted.clip(expit(-SUREST), expit(SUREST))) - np.log(self._enrichment)
             log_odds = (1 - self._trust) * log_odds.clip(-SUREST, SUREST) + self._trust * fitted
 
         own = settings.adaptation.own * (accepted + other_case * ~accepted / 3)
@@ -116,3 +118,9 @@ class Beliefs:
     def _by_phrase(self, log_odds: np.ndarray) -> np.ndarray:
         """From the spans' log odds to those of each phrase's mean probability."""
         return logit((self.candidates.total(expit(log_odds)) / self._spans).clip(1e-3, 1 - 1e-3))
+
+
+def _enrichment(candidates: Candidates, labelled: np.ndarray) -> float:
+    """How many times as dense the rule finds the label in the labelled tokens as in the others, and at least 1."""
+    others, own = np.bincount(labelled[candidates.starts], expit(candidates.log_odds), 2)
+    return max(1.0, own / (labelled.sum() + 1) / ((others + 1) / ((~labelled).sum() + 1)))

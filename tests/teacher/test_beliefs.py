@@ -66,6 +66,16 @@ def test_the_fitted_tagger_counts_by_the_number_of_labelled_entities():
     assert with_labelled(500) == [*entities(teacher_for()), "oak"]
 
 
+def test_the_fitted_tagger_is_discounted_if_the_labelled_texts_are_rich_in_the_label():
+    def oak(others):
+        # "neon" alone is labelled. The more other tokens there are, the rarer the label is among them.
+        labelled = np.arange(len(CORPUS.tokens) + others) == 0
+        known = Known(Spans(*np.array([[0], [1], [0]])), labelled)
+        return teacher_for(known=known, fitted=[0.9] * len(SPANS)).probabilities({})[0][7]
+
+    assert oak(others=10_000) < 0.97 * oak(others=0)
+
+
 def test_a_counter_example_trims_its_own_part_of_the_class():
     assert entities(teacher_for(counter_examples=["acid"])) == ["neon", "hydrochloric acid", "argon"]
 
