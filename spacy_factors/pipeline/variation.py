@@ -46,6 +46,8 @@ class Variation:
 
     def apply(self, doc: Doc, tags: Ints1d) -> list[Doc]:
         """Docs that together have the same tokens. tags: one for each token that is not white space."""
+        if not (self.lower_case or self.upper_case or self.single_lines):
+            return [doc]
         case, cut = np.random.random(2)
         if case >= self.lower_case + self.upper_case and cut >= self.single_lines:
             return [doc]
