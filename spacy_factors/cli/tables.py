@@ -1,6 +1,6 @@
 """The commands that write small tables of vectors for training on labelled data."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,19 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--width", type=int, default=192, metavar="N", help="default: 192")
     parser.set_defaults(run=_pieces)
 
-    parser = commands.add_parser("shrink", help="write the commonest words' vectors, for --paths.small_vectors")
+    parser = commands.add_parser(
+        "shrink", help="write the commonest words' vectors, for --paths.small_vectors", add_arguments=_shrink_arguments
+    )
+    parser.set_defaults(run=_shrink)
+
+
+def _shrink_arguments(parser: ArgumentParser) -> None:
+    from spacy_factors.training.small_tables import WIDTH, WORDS
+
     parser.add_argument("source", metavar="VECTORS", help="a spaCy pipeline, or a word2vec, GloVe or fastText file")
     parser.add_argument("output", type=Path, metavar="OUTPUT.npz")
-    parser.add_argument("--words", type=int, default=120_000, metavar="N", help="default: 120000")
-    parser.add_argument("--width", type=int, default=144, metavar="N", help="default: 144")
-    parser.set_defaults(run=_shrink)
+    parser.add_argument("--words", type=int, default=WORDS, metavar="N", help=f"default: {WORDS}")
+    parser.add_argument("--width", type=int, default=WIDTH, metavar="N", help=f"default: {WIDTH}")
 
 
 def _pieces(options: Namespace) -> None:

@@ -1,5 +1,6 @@
 """An affine map."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -7,6 +8,8 @@ from thinc.api import Model, glorot_uniform_init
 
 from spacy_factors.decoding.arrays import Floats2d
 from spacy_factors.layers.types import Backprop, no_backprop
+
+BLOCK_ROWS = 256
 
 
 def Dense(*, width: int | None = None) -> Model[Floats2d, Floats2d]:
@@ -38,6 +41,11 @@ def init(model: Model, X: object = None, Y: object = None) -> None:
 def rectify(xp: Any, X: Floats2d) -> None:
     """ReLU, in place. NumPy compares with a row of zeros four times as fast as with one zero."""
     xp.maximum(X, _zeros(xp, X.shape[1]), out=X)
+
+
+def blocks(rows: int) -> Iterator[slice]:
+    """Parts of an array that stay in the processor's cache through several operations."""
+    return (slice(start, start + BLOCK_ROWS) for start in range(0, rows, BLOCK_ROWS))
 
 
 def weights(model: Model, name: str) -> Any:

@@ -1,10 +1,12 @@
 """One residual dilated convolution."""
 
+from typing import Any
+
 from thinc.api import Model
 
 from spacy_factors.decoding.arrays import Floats2d, Ints2d
 from spacy_factors.errors import require_positive
-from spacy_factors.layers.dense import Dense, initialize_sized, rectify, weights
+from spacy_factors.layers.dense import Dense, blocks, initialize_sized, rectify, weights
 from spacy_factors.layers.dropout import Dropout
 from spacy_factors.layers.types import Backprop, no_backprop
 
@@ -24,14 +26,8 @@ def forward(model: Model, inputs: tuple[Floats2d, Ints2d], is_train: bool) -> tu
     dense, dropout = model.layers
     X, taps = inputs
     if not is_train and len(X) < len(taps):
-        # Many tokens share a row, so multiplying first and gathering after is less work.
-        before, hidden, after = X @ weights(dense, "W").reshape(3, X.shape[1], -1)
-        hidden += weights(dense, "b")
-        hidden = hidden.take(taps[:, 1], axis=0)
-        hidden += before.take(taps[:, 0], axis=0)
-        hidden += after.take(taps[:, 2], axis=0)
-    else:
-        hidden, backprop_dense = dense(X.take(taps, axis=0).reshape(len(taps), 3 * X.shape[1]), is_train)
+        return _from_shared_rows(xp, dense, X, taps), no_backprop
+    hidden, backprop_dense = dense(X.take(taps, axis=0).reshape(len(taps), 3 * X.shape[1]), is_train)
     rectify(xp, hidden)
     if not is_train:
         hidden += X.take(taps[:, 1], axis=0)
@@ -47,6 +43,22 @@ def forward(model: Model, inputs: tuple[Floats2d, Ints2d], is_train: bool) -> tu
         return dX
 
     return X.take(taps[:, 1], axis=0) + kept, backprop
+
+
+def _from_shared_rows(xp: Any, dense: Model, X: Floats2d, taps: Ints2d) -> Floats2d:
+    """Where many tokens share a row, multiplying first and gathering after is less work."""
+    before, centre, after = X @ weights(dense, "W").reshape(3, X.shape[1], -1)
+    centre += weights(dense, "b")
+    # x + relu(h) = max(x + h, x)
+    centre += X
+    Y = xp.empty((len(taps), X.shape[1]), dtype=X.dtype)
+    for rows in blocks(len(taps)):
+        left, own, right = taps[rows].T
+        hidden = centre.take(own, axis=0)
+        hidden += before.take(left, axis=0)
+        hidden += after.take(right, axis=0)
+        xp.maximum(hidden, X.take(own, axis=0), out=Y[rows])
+    return Y
 
 
 def init(model: Model, X: object = None, Y: object = None) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from thinc.api import Model
 
 from spacy_factors.decoding.arrays import Floats2d
-from spacy_factors.layers.dense import Dense, initialize_sized
+from spacy_factors.layers.dense import Dense, blocks, initialize_sized
 from spacy_factors.layers.types import Backprop, Sequences, no_backprop
 
 # Added to a text's length, so that a few words count for little.
@@ -32,8 +32,10 @@ def forward(model: Model, sequences: Sequences, is_train: bool) -> tuple[Floats2
     texts = xp.asarray(np.arange(len(lengths)).repeat(sequences.lengths))
     sizes = (lengths[:, None] + SMOOTHING).astype(X.dtype)
     shifts, backprop_dense = model.layers[1](reduce_sum(X, lengths) / sizes, is_train)
-    Y = shifts.take(texts, axis=0)
-    Y += X
+    # In training, the reader may need its output again.
+    Y = X.copy() if is_train else X
+    for rows in blocks(len(Y)):
+        Y[rows] += shifts.take(texts[rows], axis=0)
 
     def backprop(dY: Floats2d) -> Floats2d:
         return backprop_reader(dY + (backprop_dense(reduce_sum(xp.asarray(dY), lengths)) / sizes).take(texts, axis=0))

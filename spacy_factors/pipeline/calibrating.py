@@ -11,7 +11,7 @@ from spacy.util import resolve_dot_names
 from spacy_factors.decoding.calibration import fit_calibration
 from spacy_factors.pipeline.gold import spans_of
 from spacy_factors.pipeline.recognizer import FactoredRecognizer, check_eagerness
-from spacy_factors.pipeline.scoring import judge_entities
+from spacy_factors.pipeline.scoring import judge_entities, own_scores
 
 # With fewer predicted entities than this, the confidences stay the model's own probabilities.
 FEWEST_ENTITIES = 10
@@ -47,7 +47,8 @@ def choose_eagerness(
         scores = {}
         for value in values:
             pipe.eagerness = value
-            scores[value] = pipe.score(_tagged(nlp, examples))[f"{pipe.name}_f"] or 0.0
+            own = own_scores(_tagged(nlp, examples), name=pipe.name, labels=pipe.labels, spans_key=pipe.spans_key)
+            scores[value] = own[f"{pipe.name}_f"] or 0.0
         best, entities = max(scores.values()), sum(len(spans_of(each.reference, pipe.spans_key)) for each in examples)
         error = sqrt(best * (1 - best) / max(entities, 1))
         chosen = min(value for value in values if scores[value] >= best - error)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -33,19 +34,20 @@ def _with_original_text(plain: Doc, cleaned: Cleaned, text: str) -> Doc:
     # One character, such as ½, may have become several tokens, which are joined again.
     is_first = np.concatenate([[True], starts[1:] >= ends[:-1], [True]])[: len(starts) + 1]
     starts, ends, norms = starts[is_first[:-1]], ends[is_first[1:]], norms[is_first[:-1]]
+    # A last, empty word makes the gap at the end of the text like any other.
+    firsts, lasts = [*starts.tolist(), len(text)], [*ends.tolist(), len(text)]
+    own = [text[first:last] for first, last in zip(firsts, lasts, strict=True)]
+    gaps = [text[last:first] for last, first in zip([0, *lasts], firsts, strict=False)]
     words: list[str] = []
     spaces: list[bool] = []
-    places, done = [], 0
-    # A last, empty word makes the gap at the end of the text like any other.
-    for start, end in zip([*starts.tolist(), len(text)], [*ends.tolist(), len(text)], strict=True):
-        if (gap := text[done:start]) == " " and words:
-            spaces[-1] = True
-        elif gap:
-            _add_gap(words, spaces, gap)
-        places.append(len(words))
-        words.append(text[start:end])
-        spaces.append(False)
-        done = end
+    places: list[int] = []
+    # The words between two gaps with markup are copied all at once.
+    edges = [0, *(number for number, gap in enumerate(gaps) if number and gap not in ("", " ")), len(own)]
+    for first, last in pairwise(edges):
+        _add_gap(words, spaces, gaps[first])
+        places += range(len(words), len(words) + last - first)
+        words += own[first:last]
+        spaces += [*map(bool, gaps[first + 1 : last]), False]
     doc = Doc(plain.vocab, words=words[:-1], spaces=spaces[:-1])
     for token in np.flatnonzero(doc.to_array("NORM")[places[:-1]] != norms).tolist():
         doc[places[token]].norm_ = doc.vocab.strings[norms.item(token)]

@@ -22,7 +22,6 @@ from spacy_factors.decoding.ragged import batches
 from spacy_factors.decoding.scheme import count_tags
 from spacy_factors.decoding.spelling import fold
 from spacy_factors.errors import ConfigError, require_share
-from spacy_factors.layers.adversary import attacking
 from spacy_factors.layers.combination import factors_of
 from spacy_factors.layers.types import TagScores
 from spacy_factors.pipeline.entities import Found, find_spans
@@ -32,6 +31,7 @@ from spacy_factors.pipeline.names import name_of
 from spacy_factors.pipeline.patterns import check_pattern, find_matches
 from spacy_factors.pipeline.rehearsal import rehearse
 from spacy_factors.pipeline.scoring import own_scores
+from spacy_factors.pipeline.updating import learn_from
 from spacy_factors.pipeline.variation import Variation
 from spacy_factors.pipeline.writing import register_confidence, with_matches, write_entities, write_spans
 
@@ -217,19 +217,16 @@ class FactoredRecognizer(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         if not any(len(example.predicted) for example in examples):
             return losses
-        # A listener gets its upstream pipe's output for the texts as they are.
-        variation, docs, tags = Variation() if self.is_listener else self.variation, [], []
-        for example in map(variation.tokenized, examples):
-            tags.append(gold_tags([example], self.labels, self.spans_key))
-            docs += variation.apply(example.predicted, tags[-1])
         set_dropout_rate(self.model, drop)
-        with attacking(self.model, self.adversarial) as twice:
-            for number in range(1 + twice):
-                scores, backprop = self.model.begin_update(docs)
-                read = tags_of_words(np.hstack(tags), docs, scores.words)
-                loss, gradient = tagger_loss(self.model.ops, scores, read)
-                backprop(gradient)
-                losses[self.name] += 0.0 if number else loss
+        losses[self.name] += learn_from(
+            self.model,
+            examples,
+            labels=self.labels,
+            spans_key=self.spans_key,
+            # A listener gets its upstream pipe's output for the texts as they are.
+            variation=Variation() if self.is_listener else self.variation,
+            adversarial=self.adversarial,
+        )
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses

@@ -11,7 +11,7 @@ from spacy.training import Example
 
 from spacy_factors.decoding.arrays import Ints1d
 from spacy_factors.decoding.scheme import continues_span
-from spacy_factors.errors import require_share
+from spacy_factors.errors import ConfigError, require_share
 
 # What an earlier pipe may have set, and a factor may read.
 ANNOTATIONS: list[int | str] = ["TAG", "POS", "MORPH", "LEMMA", "DEP", "ENT_IOB", "ENT_TYPE", "ENT_ID"]
@@ -35,6 +35,8 @@ class Variation:
 
     def __post_init__(self) -> None:
         require_share(**vars(self))
+        if self.lower_case + self.upper_case > 1:
+            raise ConfigError("The settings lower_case and upper_case add up to more than 1. Lower one of them.")
 
     def tokenized(self, example: Example) -> Example:
         """The example, or one with its reference's tokens. Those would lack what earlier pipes have set."""

@@ -36,7 +36,7 @@ class Beliefs:
         self._is_known = self._is_entity | (labelled[candidates.starts] & labelled[candidates.ends - 1])
         examples = labelled[entities.starts].sum()
         self._trust = settings.fitting.trust * examples / (examples + settings.fitting.half_trust)
-        self._enrichment = _enrichment(candidates, labelled)
+        self._fitted = _fitted_log_odds(candidates, labelled) if len(candidates.fitted) else None
 
     def probabilities(self, decided: Mapping[str, Answer]) -> np.ndarray:
         """(spans,) given the seeds, counter-examples and answers, by folded term."""
@@ -51,10 +51,8 @@ class Beliefs:
                     written = [p for p in phrases if has_capitals(candidates.spellings[p], answer.term)] or phrases
                     other_case[phrases], accepted[written] = True, True
         log_odds = self._log_odds + self._shifts(decided, accepted, refused, by_model)[candidates.phrases]
-        if len(candidates.fitted):
-            # People often label texts that hold the label, and the tagger then expects it as often in all the others.
-            fitted = logit(candidates.fitted.clip(expit(-SUREST), expit(SUREST))) - np.log(self._enrichment)
-            log_odds = (1 - self._trust) * log_odds.clip(-SUREST, SUREST) + self._trust * fitted
+        if self._fitted is not None:
+            log_odds = (1 - self._trust) * log_odds.clip(-SUREST, SUREST) + self._trust * self._fitted
 
         own = settings.adaptation.own * (accepted + other_case * ~accepted / 3)
         log_odds += own[candidates.phrases]
@@ -120,7 +118,11 @@ class Beliefs:
         return logit((self.candidates.total(expit(log_odds)) / self._spans).clip(1e-3, 1 - 1e-3))
 
 
-def _enrichment(candidates: Candidates, labelled: np.ndarray) -> float:
-    """How many times as dense the rule finds the label in the labelled tokens as in the others, and at least 1."""
+def _fitted_log_odds(candidates: Candidates, labelled: np.ndarray) -> np.ndarray:
+    """(spans,) the fitted tagger's, lowered as far as the rule finds the label denser in the labelled tokens.
+
+    People often label texts that hold the label, and the tagger then expects it as often in all the others.
+    """
     others, own = np.bincount(labelled[candidates.starts], expit(candidates.log_odds), 2)
-    return max(1.0, own / (labelled.sum() + 1) / ((others + 1) / ((~labelled).sum() + 1)))
+    enrichment = own / (labelled.sum() + 1) / ((others + 1) / ((~labelled).sum() + 1))
+    return logit(candidates.fitted.clip(expit(-SUREST), expit(SUREST))) - np.log(max(1.0, enrichment))

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 from thinc.api import Model, set_dropout_rate
 
+from spacy_factors.corpus.tokenized import TokenizedCorpus
 from spacy_factors.decoding.ragged import batches, ranges
 from spacy_factors.layers.convolution import Convolution
 from spacy_factors.layers.dense import Dense, initialize_sized
@@ -44,6 +45,15 @@ def fit_tagger(
 def _fitted_log_odds(sample: Sample, looks: np.ndarray, known: Known, labels: int, settings: Fitting) -> np.ndarray:
     """(tokens, labels + 1) that the token has each label, and that it continues the name before it."""
     corpus, inputs = sample.corpus, _Inputs(sample, looks, settings)
+    taggers = [_trained(corpus, inputs, known, labels, settings) for _ in range(settings.taggers)]
+    log_odds = []
+    for part in batches(corpus.lengths, 4 * BATCH_TOKENS):
+        sequences = Sequences(inputs[ranges(corpus.starts[part], corpus.lengths[part])], corpus.lengths[part])
+        log_odds.append(np.mean([tagger.predict(sequences) for tagger in taggers], axis=0))
+    return np.vstack(log_odds)
+
+
+def _trained(corpus: TokenizedCorpus, inputs: _Inputs, known: Known, labels: int, settings: Fitting) -> Model:
     targets, weights = _targets(known, labels)
     (passages,) = np.logical_or.reduceat(known.labelled, corpus.starts).nonzero()
     tagger = _tagger(inputs[:1].shape[1], settings.width, labels + 1)
@@ -56,9 +66,7 @@ def _fitted_log_odds(sample: Sample, looks: np.ndarray, known: Known, labels: in
         backprop((expit(log_odds) - targets[rows]) * weights[rows])
         optimizer.learn_rate = settings.learn_rate * (1 - step / steps)
         tagger.finish_update(optimizer)
-
-    parts = [(corpus.starts[part], corpus.lengths[part]) for part in batches(corpus.lengths, 4 * BATCH_TOKENS)]
-    return np.vstack([tagger.predict(Sequences(inputs[ranges(*part)], part[1])) for part in parts])
+    return tagger
 
 
 def _shuffled(passages: np.ndarray, lengths: np.ndarray) -> Iterator[np.ndarray]:

@@ -77,6 +77,7 @@ class Fitting:
     fewest:     the labelled entities of a label that it needs.
     half_trust: with this many entities of a label, it counts half as much as it ever does, which is `trust`.
     scales:     the lengths of a token's state, of its word's mean state and of its word's vector, as inputs.
+    taggers:    how many are fitted, each from another random start. Their log odds are averaged.
     passes:     over the labelled tokens, as far as the bounds on the `steps` allow.
     """
 
@@ -84,6 +85,7 @@ class Fitting:
     half_trust: float = 60.0
     trust: float = 0.75
     scales: tuple[float, float, float] = (16.0, 8.0, 8.0)
+    taggers: int = 3
     width: int = 64
     dropout: float = 0.4
     decay: float = 0.5

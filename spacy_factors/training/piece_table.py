@@ -18,7 +18,8 @@ from spacy_factors.teacher.linear import principal_axes, ridge
 from spacy_factors.teacher.sample import Sample, mean_by
 from spacy_factors.teacher.teacher import Annotation
 
-WIDTH = 64
+# A teacher that has learnt from labelled texts has more to pass on, and takes the wider table.
+WIDTH, WIDE = 64, 192
 PENALTY = 2.0
 # The spread of a label's column, beside that of the first column that describes the states.
 LABEL_SPREAD = 1.5
@@ -27,7 +28,7 @@ RAREST_LETTER = 2e-6
 
 
 def piece_table(
-    sample: Sample, annotation: Annotation, vocabulary: Mapping[str, int], embeddings: np.ndarray
+    sample: Sample, annotation: Annotation, vocabulary: Mapping[str, int], embeddings: np.ndarray, width: int = WIDTH
 ) -> tuple[list[str], np.ndarray]:
     """Pieces and their rows. vocabulary: each piece's row among the embeddings."""
     pieces = _usable_pieces(sample, vocabulary)
@@ -45,7 +46,7 @@ def piece_table(
         ridge(spelt, targets - targets.mean(axis=0), weights, penalty=PENALTY), [inside.shape[1]]
     )
     variances, axes = principal_axes(spelt @ of_states)
-    of_states = of_states @ axes[:, :WIDTH] / (variances[:WIDTH] * variances[0] + 1e-12) ** 0.25
+    of_states = of_states @ axes[:, :width] / (variances[:width] * variances[0] + 1e-12) ** 0.25
     of_labels = of_labels * LABEL_SPREAD / ((spelt @ of_labels).std(axis=0) + 1e-9)
     return list(pieces), rows @ np.hstack([of_labels, of_states])
 

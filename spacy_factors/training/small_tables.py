@@ -16,6 +16,8 @@ from spacy_factors.teacher.linear import principal_axes
 from spacy_factors.teacher.models import encoder_folder
 from spacy_factors.training.piece_table import is_special
 
+WORDS, WIDTH = 120_000, 144
+
 
 def save_pieces(output: Path, *, encoder: str, language: str, width: int) -> tuple[int, int]:
     """Write the input embeddings of an encoder's word pieces for `WordPieceFactor`, and return the table's shape."""
@@ -28,7 +30,7 @@ def save_pieces(output: Path, *, encoder: str, language: str, width: int) -> tup
     return _save(output, list(rows), embeddings[list(rows.values())], width)
 
 
-def save_vectors(output: Path, *, source: str, words: int, width: int) -> tuple[int, int]:
+def save_vectors(output: Path, *, source: str, words: int = WORDS, width: int = WIDTH) -> tuple[int, int]:
     """Write the first vectors of a pipeline or a file for `VectorsFactor`, and return the table's shape.
 
     Vectors are listed with the commonest words first.

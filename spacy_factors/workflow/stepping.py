@@ -36,7 +36,7 @@ def run_step(run: Run, name: str) -> None:
 def _given(run: Run) -> list[object]:
     """Everything outside the steps' own results that their inputs can depend on, except the texts."""
     settings = run.settings
-    models = [name for name in (*settings.vectors, settings.encoder, settings.tagger) if name]
+    models = [name for name in (*settings.vectors, settings.model_vectors, settings.encoder, settings.tagger) if name]
     named = [Path(path) for path in (settings.gold, settings.labelled, os.getenv(RULE_VARIABLE), *models) if path]
     edited = [
         path for path in run.folder.iterdir() if path.is_file() and path.name not in OWNED and path.name[0] != "."

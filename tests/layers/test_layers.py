@@ -78,7 +78,8 @@ def test_nothing_leaks_between_texts(build, rng):
 
 
 @pytest.mark.parametrize("build", ENCODERS)
-def test_tokens_that_share_rows_get_the_same_states(build, rng):
+def test_tokens_that_share_rows_get_the_same_states(build, rng, monkeypatch):
+    monkeypatch.setattr("spacy_factors.layers.dense.BLOCK_ROWS", 4)
     model, X = ready(build, rng)
     row_of = rng.integers(6, size=len(X))
     (shared,), _ = model.predict(SharedRows(X[:6], LENGTHS, row_of))

@@ -23,7 +23,16 @@ def test_a_bad_setting_is_named(model, message):
         spacy.blank("en").add_pipe("idcnn_ner", config={"model": model})
 
 
-@pytest.mark.parametrize("setting", [{"temperature": 0}, {"eagerness": -1}, {"eagerness": 9}, {"adversarial": 1.0}])
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"temperature": 0},
+        {"eagerness": -1},
+        {"eagerness": 9},
+        {"adversarial": 1.0},
+        {"lower_case": 0.6, "upper_case": 0.6},
+    ],
+)
 def test_a_bad_setting_of_the_component_is_named(setting):
     with pytest.raises(errors.ConfigError, match=next(iter(setting))):
         spacy.blank("en").add_pipe("idcnn_ner", config=setting)

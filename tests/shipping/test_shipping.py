@@ -68,7 +68,7 @@ def test_before_and_after_spacys_own_recogniser(learnt, tmp_path):
     assert main(["add", str(learnt.model), "en_core_web_sm", "--output", str(tmp_path / "both")]) == 0
     nlp = spacy.load(tmp_path / "both")
     assert nlp.pipe_names[-2:] == ["drug_city", "ner"] and unchanged(nlp, learnt.model)
-    text = f"On Monday , Barack Obama spoke . {TEXT}"
+    text = f"Barack Obama spoke three days ago . {TEXT}"
     assert {"DATE", "CITY", "DRUG"} <= set(labels(nlp(text).ents))
     assert nlp.meta["name"] == "core_web_sm_drug_city" and "ents_f" not in nlp.meta["performance"]
 

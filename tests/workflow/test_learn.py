@@ -153,8 +153,11 @@ def test_gold_is_kept_out_of_training_and_gives_real_scores(project):
     confidences = [entity._.confidence for row in gold for entity in nlp(row["text"]).ents]
     assert sum(confidences) / len(found) == pytest.approx(len(wanted & found) / len(found), abs=0.03)
     assert [learnt.accuracy["f"], nlp.meta["performance"]["ents_f"]] == pytest.approx([f1, f1])
-    scores = json.loads((project / "out" / "scores.json").read_text())["recognizers"]
-    assert len(scores) == 2 and learnt.accuracy["f"] == max(result["gold"]["f"] for result in scores.values())
+    scores = json.loads((project / "out" / "scores.json").read_text())
+    on_gold = {name: result["gold"]["f"] for name, result in scores["recognizers"].items()}
+    assert len(on_gold) == 2 and learnt.accuracy["f"] == on_gold[scores["shipped"]]
+    # The faster recogniser may ship with a lower score, where the paired test finds no difference. The slower may not.
+    assert scores["shipped"] == "idcnn_ner" or on_gold["factored_ner"] > on_gold["idcnn_ner"]
     assert list(learnt.wheel.parent.iterdir()) == [learnt.wheel]
 
 

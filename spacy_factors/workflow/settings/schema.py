@@ -98,6 +98,7 @@ class Settings:
     gold: FilePath | None = _option("FILE", "labelled texts to score on, kept out of training")
     labelled: FilePath | None = _option("FILE", "labelled texts to learn from")
     vectors: PathsOrNames = _option("NAME", "a vectors file, a spaCy pipeline, fasttext or wordnet", [])
+    model_vectors: PathOrName | None = _option("NAME", "a vectors file or a spaCy pipeline for the model to carry")
     encoder: PathOrName = _option("NAME", "auto, none, a model on the Hugging Face hub, or a folder", "auto")
     tagger: PathOrName | None = _option("NAME", "a spaCy pipeline whose parts of speech filter the terms")
     judge: JudgeSection | None = None

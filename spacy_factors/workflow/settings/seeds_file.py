@@ -50,6 +50,7 @@ def write_settings(path: Path, settings: Settings, *, comment: str = "") -> None
     portable = replace(
         settings,
         vectors=[model_name(name) for name in settings.vectors],
+        model_vectors=settings.model_vectors and model_name(settings.model_vectors),
         tagger=settings.tagger and model_name(settings.tagger),
         encoder=model_name(settings.encoder),
         store=settings.store and portable_location(settings.store, path.parent),

@@ -19,7 +19,8 @@ from spacy_factors.teacher.sample import Sample
 from spacy_factors.teacher.teacher import Annotation
 from spacy_factors.training.docs import ATTRIBUTES, ENTITY, annotated_docs
 from spacy_factors.training.held_out import SHARE, HeldOut
-from spacy_factors.training.piece_table import piece_table
+from spacy_factors.training.piece_table import WIDE, WIDTH, piece_table
+from spacy_factors.training.small_tables import save_vectors
 from spacy_factors.training.word_table import vocabularies, word_table
 from spacy_factors.workflow.checked import CheckedFile, corrected_texts
 from spacy_factors.workflow.edits import listed_terms
@@ -27,10 +28,11 @@ from spacy_factors.workflow.run import Run
 from spacy_factors.workflow.steps.expand import load_annotation
 from spacy_factors.workflow.steps.labelled import docs_of, labelled_texts
 from spacy_factors.workflow.steps.read import find_encoder, load_sample
+from spacy_factors.workflow.steps.vectors import identity
 
 logger = logging.getLogger(__name__)
-# A text that a person labelled counts as this many that the teacher did.
-LABELLED_REPEATS = 3
+# The texts that people labelled are repeated until they have this share of the teacher's tokens, or this many times.
+LABELLED_SHARE, MOST_REPEATS = 0.15, 3
 
 
 def annotate(run: Run) -> None:
@@ -54,7 +56,8 @@ def annotate(run: Run) -> None:
         )
 
     outputs = [run.corpus / "train.spacy", run.corpus / "dev.spacy"]
-    run.step("annotate", [run.stamp("expand"), SHARE, quotes], make, outputs=outputs)
+    carried = run.settings.model_vectors and identity(run.settings.model_vectors)
+    run.step("annotate", [run.stamp("expand"), SHARE, quotes, carried], make, outputs=outputs)
 
 
 def _save_corpus(run: Run, sample: Sample, annotation: Annotation, quotes: list[int]) -> None:
@@ -69,7 +72,9 @@ def _save_corpus(run: Run, sample: Sample, annotation: Annotation, quotes: list[
     train, dev = DocBin(attrs=ATTRIBUTES), DocBin(attrs=ATTRIBUTES)
     for doc, for_dev in zip(docs, is_dev, strict=True):
         (dev if for_dev else train).add(doc)
-    for doc in docs_of([*labelled_texts(settings), *corrected_texts(run)], settings, warn=True) * LABELLED_REPEATS:
+    labelled = docs_of([*labelled_texts(settings), *corrected_texts(run)], settings, warn=True)
+    repeats = round(LABELLED_SHARE * len(sample.ids) / (sum(map(len, labelled)) + 1))
+    for doc in labelled * min(max(repeats, 1), MOST_REPEATS):
         train.add(doc)
     with replacing_folder(run.corpus) as draft:
         train.to_disk(draft / "train.spacy")
@@ -82,10 +87,13 @@ def _save_tables(run: Run, sample: Sample, annotation: Annotation, folder: Path)
     words, rows = word_table(sample, kept)
     tables = {"vectors": (words, rows), **vocabularies(sample.lexicon, words)}
     if (encoder := find_encoder(run.settings)) is not None:
-        tables["pieces"] = piece_table(sample, annotation, *word_pieces(encoder))
+        width = WIDE if run.settings.labelled else WIDTH
+        tables["pieces"] = piece_table(sample, annotation, *word_pieces(encoder), width)
     for name, (words, rows) in tables.items():
         if words:
             save_table(folder / f"{name}.npz", words, rows)
+    if run.settings.model_vectors:
+        save_vectors(folder / "pretrained.npz", source=run.settings.model_vectors)
 
 
 def _quotes(run: Run, sample: Sample, checked: Sequence[str]) -> list[int]:
