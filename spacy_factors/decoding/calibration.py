@@ -1,40 +1,55 @@
-"""Platt scaling with a ceiling: confidence = ceiling * sigmoid(slope * logit(probability) + shift).
+"""Platt scaling with a ceiling: confidence = ceiling * sigmoid(slope * logit(probability) + shift + label's shift).
 
 Where labels are noisy, even the surest entities are often counted as wrong. Without a ceiling, that flattens the curve.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from spacy_factors.decoding.arrays import Bools1d, Floats1d, Floats2d
+from spacy_factors.decoding.arrays import Bools1d, Floats1d, Floats2d, Ints1d
 
 # The weight of the prior that the probabilities are right as they are. It steadies a fit to a few entities.
 PRIOR_WEIGHT = 1.0
-# The slope stays positive, so that calibration never reverses the order of two entities.
+# How far that prior expects a label's own shift to lie from zero, beside the shared one.
+LABEL_SPREAD = 0.7
+# The slope stays positive, so that calibration never reverses the order of two entities of a label.
 LOWEST_SLOPE = 0.01
 CEILINGS = (1.0, 0.99, 0.98, 0.96, 0.94, 0.92, 0.9, 0.87, 0.84, 0.8, 0.75, 0.7)
 MARGIN = 1e-9
 STEPS = 30
 
 
-def calibrated(probabilities: Floats1d, slope: float, shift: float, ceiling: float = 1.0) -> Floats1d:
-    return ceiling * _sigmoid(slope * _logit(probabilities) + shift)
+class Calibration(NamedTuple):
+    """label_shifts: by the label's number. A label that was added since has none. The defaults change nothing."""
+
+    slope: float = 1.0
+    shift: float = 0.0
+    ceiling: float = 1.0
+    label_shifts: Sequence[float] = ()
+
+    def apply(self, probabilities: Floats1d, labels: Ints1d) -> Floats1d:
+        shifts = np.array([*self.label_shifts, 0.0]).take(labels, mode="clip")
+        return self.ceiling * _sigmoid(self.slope * _logit(probabilities) + self.shift + shifts)
 
 
-def fit_calibration(probabilities: Sequence[float], correct: Sequence[bool]) -> tuple[float, float, float]:
-    """The slope, the shift and the ceiling under which the entities' being correct or wrong is most likely."""
-    features = np.column_stack([_logit(np.array(probabilities)), np.ones(len(probabilities))])
+def fit_calibration(probabilities: Sequence[float], labels: Sequence[int], correct: Sequence[bool]) -> Calibration:
+    """The calibration under which the entities' being correct or wrong is most likely."""
+    of_labels = LABEL_SPREAD * np.eye(max(labels) + 1)[np.array(labels)]
+    features = np.column_stack([_logit(np.array(probabilities)), np.ones(len(labels)), of_labels])
     fits = {ceiling: _fit(features, np.array(correct, dtype=bool), ceiling) for ceiling in CEILINGS}
     # By Akaike's criterion, one more parameter has to lower the loss by 1.
     ceiling = min(fits, key=lambda ceiling: fits[ceiling][0] + (ceiling < 1))
-    slope, shift = fits[ceiling][1].tolist()
-    return slope, shift, ceiling
+    slope, shift, *own = fits[ceiling][1].tolist()
+    return Calibration(slope, shift, ceiling, [LABEL_SPREAD * value for value in own])
 
 
 def _fit(features: Floats2d, correct: Bools1d, ceiling: float) -> tuple[float, Floats1d]:
-    """The least loss under this ceiling and its slope and shift, by Fisher scoring."""
-    weights = unchanged = np.array([1.0, 0.0])
+    """The least loss under this ceiling, and the slope and the shifts that give it, by Fisher scoring."""
+    identity = np.eye(features.shape[1])
+    weights = unchanged = identity[0]
+    lowest = np.where(unchanged, LOWEST_SLOPE, -np.inf)
 
     def loss(weights: Floats1d) -> float:
         predicted = (ceiling * _sigmoid(features @ weights)).clip(MARGIN, 1 - MARGIN)
@@ -46,14 +61,14 @@ def _fit(features: Floats2d, correct: Bools1d, ceiling: float) -> tuple[float, F
         predicted = ceiling * rising
         damping = (1 - rising + MARGIN) / (1 - predicted + MARGIN)
         gradient = features.T @ ((predicted - correct) * damping) + PRIOR_WEIGHT * (weights - unchanged)
-        curvature = (features.T * predicted * (1 - rising) * damping) @ features + PRIOR_WEIGHT * np.eye(2)
+        curvature = (features.T * predicted * (1 - rising) * damping) @ features + PRIOR_WEIGHT * identity
         step = np.linalg.solve(curvature, gradient)
         if weights[0] <= LOWEST_SLOPE and step[0] > 0:
-            step = np.array([0, gradient[1] / curvature[1, 1]])
+            step = np.r_[0, np.linalg.solve(curvature[1:, 1:], gradient[1:])]
         if np.abs(step).max() < 1e-4:
             break
         # A whole step overshoots where the probabilities are near 0 or 1.
-        candidates = (np.maximum(weights - step / 2**halvings, [LOWEST_SLOPE, -np.inf]) for halvings in range(16))
+        candidates = (np.maximum(weights - step / 2**halvings, lowest) for halvings in range(16))
         weights = min(candidates, key=loss)
     return loss(weights), weights
 

@@ -8,10 +8,9 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import resolve_dot_names
 
-from spacy_factors.decoding.calibration import fit_calibration
-from spacy_factors.pipeline.gold import spans_of
+from spacy_factors.decoding.calibration import Calibration, fit_calibration
 from spacy_factors.pipeline.recognizer import FactoredRecognizer, check_eagerness
-from spacy_factors.pipeline.scoring import judge_entities, own_scores
+from spacy_factors.pipeline.scoring import Counts, count_entities, judge_entities
 
 # With fewer predicted entities than this, the confidences stay the model's own probabilities.
 FEWEST_ENTITIES = 10
@@ -22,11 +21,11 @@ def calibrate(nlp: Language, examples: Iterable[Example], *, exclude: Collection
     pipes = _recognizers(nlp, exclude)
     for pipe in pipes:
         # This changes nothing, except that it keeps the model's own confidences just below 1.
-        pipe.cfg["calibration"] = [1.0, 0.0]
+        pipe.cfg["calibration"] = list(Calibration())
     tagged = _tagged(nlp, list(examples))
     for pipe in pipes:
         judged = [
-            (entity._.confidence, is_correct)
+            (entity._.confidence, pipe.labels.index(entity.label_), is_correct)
             for example in tagged
             for entity, is_correct in judge_entities(example, pipe.labels, pipe.spans_key)
             # The entities of rules and patterns have no confidence, or a confidence of 1.
@@ -41,18 +40,25 @@ def calibrate(nlp: Language, examples: Iterable[Example], *, exclude: Collection
 def choose_eagerness(
     nlp: Language, examples: Iterable[Example], values: Sequence[float], *, exclude: Collection[str] = ()
 ) -> None:
-    """Give each recogniser the lowest of these values of `eagerness` that is within a standard error of the best."""
+    """Give each recogniser the lowest of these values of `eagerness` that is within a standard error of the best.
+
+    That is the error of the difference in F1, which comes only from the entities that one of the two values finds.
+    """
     examples = list(examples)
     for pipe in _recognizers(nlp, exclude) if values else []:
-        scores = {}
+        counts = {}
         for value in values:
             pipe.eagerness = value
-            own = own_scores(_tagged(nlp, examples), name=pipe.name, labels=pipe.labels, spans_key=pipe.spans_key)
-            scores[value] = own[f"{pipe.name}_f"] or 0.0
-        best, entities = max(scores.values()), sum(len(spans_of(each.reference, pipe.spans_key)) for each in examples)
-        error = sqrt(best * (1 - best) / max(entities, 1))
-        chosen = min(value for value in values if scores[value] >= best - error)
+            counts[value] = count_entities(_tagged(nlp, examples), pipe.labels, pipe.spans_key)
+        best = max(counts.values(), key=lambda own: own.f or 0)
+        chosen = min(value for value, own in counts.items() if _is_as_good(own, best))
         pipe.eagerness = nlp.get_pipe_config(pipe.name)["eagerness"] = chosen
+
+
+def _is_as_good(own: Counts, best: Counts) -> bool:
+    """Each entity that only one of them has moves F1 up or down by about 1 / (predicted + gold)."""
+    error = sqrt(abs(best.judged - own.judged)) / max(best.judged + best.gold, 1)
+    return (own.f or 0) >= (best.f or 0) - error
 
 
 def make_calibrate(eagerness: Sequence[float] = ()) -> Callable[[Language], Language]:

@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from thinc.api import Ops
 
 from spacy_factors.decoding.arrays import Bools1d, Floats1d
-from spacy_factors.decoding.calibration import calibrated
+from spacy_factors.decoding.calibration import Calibration
 from spacy_factors.decoding.ragged import firsts_of
 from spacy_factors.decoding.scheme import Spans
 from spacy_factors.decoding.search import NOTHING, decode, is_all_outside
@@ -31,9 +31,9 @@ def find_spans(
     around_entities: bool,
     temperature: float,
     eagerness: float,
-    calibration: Sequence[float] | None,
+    calibration: Sequence[Any] | None,
 ) -> list[Found]:
-    """The best spans of each Doc. `calibration` is what `fit_calibration` gave."""
+    """The best spans of each Doc. calibration: the fields of a `Calibration`."""
     tokens, words = scores.tokens, scores.words
     found, blocked = [Found([], had_entities=False) for _ in range(len(tokens.lengths))], None
     if np.count_nonzero(iob := tokens["ENT_IOB"]) and (is_taken := is_in_entity(iob)).any():
@@ -44,7 +44,7 @@ def find_spans(
     if not len(confidences):
         return found
 
-    confidences = confidences if calibration is None else calibrated(confidences, *calibration)
+    confidences = confidences if calibration is None else Calibration(*calibration).apply(confidences, spans.labels)
     columns = (words[spans.starts], words[spans.ends - 1], spans.labels, confidences)
     offsets = [0, *accumulate(tokens.lengths.tolist())]
     for first, last, label, confidence in zip(*[column.tolist() for column in columns], strict=True):

@@ -1,11 +1,25 @@
 """Scores that belong to one component, beside the `ents_*` scores that the whole pipeline shares."""
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_factors.pipeline.gold import labelled_tokens, spans_of
+
+
+class Counts(NamedTuple):
+    """Numbers of entities. judged: the predicted ones that lie on labelled tokens."""
+
+    correct: int
+    judged: int
+    predicted: int
+    gold: int
+
+    @property
+    def f(self) -> float | None:
+        return 2 * self.correct / (self.judged + self.gold) if self.judged + self.gold else None
 
 
 def own_scores(
@@ -15,17 +29,21 @@ def own_scores(
 
     An entity on unlabelled tokens is neither correct nor wrong, so precision means little unless that share is small.
     """
+    correct, judged, predicted, gold = counts = count_entities(examples, labels, spans_key)
+    return {
+        f"{name}_p": correct / judged if judged else None,
+        f"{name}_r": correct / gold if gold else None,
+        f"{name}_f": counts.f,
+        f"{name}_unjudged": 1 - judged / predicted if predicted else None,
+    }
+
+
+def count_entities(examples: Iterable[Example], labels: Collection[str], spans_key: str | None) -> Counts:
     verdicts, gold = [], 0
     for example in examples:
         verdicts += [is_correct for _, is_correct in judge_entities(example, labels, spans_key)]
         gold += len(_gold_spans(example, labels, spans_key))
-    correct, judged = verdicts.count(True), len(verdicts) - verdicts.count(None)
-    return {
-        f"{name}_p": correct / judged if judged else None,
-        f"{name}_r": correct / gold if gold else None,
-        f"{name}_f": 2 * correct / (judged + gold) if judged + gold else None,
-        f"{name}_unjudged": 1 - judged / len(verdicts) if verdicts else None,
-    }
+    return Counts(verdicts.count(True), len(verdicts) - verdicts.count(None), len(verdicts), gold)
 
 
 def judge_entities(

@@ -15,10 +15,11 @@ from spacy.training.loop import train
 from thinc.api import Adam
 
 from spacy_factors.cli import main
-from spacy_factors.decoding.calibration import calibrated, fit_calibration
+from spacy_factors.decoding.calibration import Calibration, fit_calibration
 from spacy_factors.decoding.tokens import Tokens
 from spacy_factors.pipeline.adding import add_to
 from spacy_factors.pipeline.calibrating import choose_eagerness
+from spacy_factors.pipeline.scoring import Counts
 from spacy_factors.pipeline.variation import Variation
 from tests.support.runtime import FACTORIES, entities, examples, factors_of, trained
 
@@ -100,6 +101,16 @@ def test_eagerness_is_chosen_on_dev_data_and_saved(tmp_path):
     assert spacy.load(tmp_path).evaluate(dev)["ents_f"] == 1
 
 
+@pytest.mark.parametrize(("correct", "chosen"), [(54, 0.0), (56, 1.0)])
+def test_a_higher_eagerness_needs_a_lead_that_its_further_entities_would_not_give_by_chance(
+    monkeypatch, correct, chosen
+):
+    nlp, counts = trained("idcnn_ner"), iter([Counts(50, 60, 60, 100), Counts(correct, 70, 70, 100)])
+    monkeypatch.setattr("spacy_factors.pipeline.calibrating.count_entities", lambda *_: next(counts))
+    choose_eagerness(nlp, examples(nlp), [0.0, 1.0])
+    assert nlp.get_pipe("ner").eagerness == chosen
+
+
 def test_the_config_carries_small_tables_in_the_model(tmp_path, rng):
     words = ["the", "heroin", "Oslo", "rare"]
     lines = (" ".join([word, *map(str, rng.normal(size=6))]) + "\n" for word in words)
@@ -120,15 +131,23 @@ def test_the_config_carries_small_tables_in_the_model(tmp_path, rng):
 @pytest.mark.parametrize("ceiling", [1.0, 0.9])
 def test_calibration_recovers_a_known_distortion(rng, ceiling):
     probabilities = 1 / (1 + np.exp(-rng.normal(6, 5, size=20_000)))
-    correct = rng.random(len(probabilities)) < calibrated(probabilities, 0.3, -0.8, ceiling)
-    assert fit_calibration(probabilities, correct) == pytest.approx((0.3, -0.8, ceiling), abs=0.06)
+    labels = rng.integers(2, size=len(probabilities))
+    correct = rng.random(len(labels)) < Calibration(0.3, -0.8, ceiling, [0.5, -0.5]).apply(probabilities, labels)
+    fitted = fit_calibration(probabilities, labels, correct)
+    assert (fitted.slope, fitted.ceiling) == pytest.approx((0.3, ceiling), abs=0.03)
+    assert fitted.shift + np.array(fitted.label_shifts) == pytest.approx([-0.3, -1.3], abs=0.06)
+
+
+def test_a_label_that_is_newer_than_the_calibration_gets_no_shift_of_its_own():
+    confidences = Calibration(label_shifts=[np.log(3)]).apply(np.full(3, 0.5), np.arange(3))
+    assert confidences == pytest.approx([0.75, 0.5, 0.5])
 
 
 def test_calibration_never_reverses_the_order(rng):
-    probabilities = 1 / (1 + np.exp(-rng.normal(6, 5, size=20_000)))
-    fitted = fit_calibration(probabilities, probabilities < 0.9)
-    assert fitted[0] > 0
-    assert calibrated(probabilities, *fitted).mean() == pytest.approx((probabilities < 0.9).mean(), abs=0.01)
+    probabilities, labels = 1 / (1 + np.exp(-rng.normal(6, 5, size=20_000))), np.zeros(20_000, dtype=int)
+    fitted = fit_calibration(probabilities, labels, probabilities < 0.9)
+    assert fitted.slope > 0
+    assert fitted.apply(probabilities, labels).mean() == pytest.approx((probabilities < 0.9).mean(), abs=0.01)
 
 
 def test_the_config_reads_any_case_and_calibrates_on_its_dev_data(tmp_path):
