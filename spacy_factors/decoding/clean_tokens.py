@@ -23,13 +23,16 @@ plain_docs: WeakSet[Doc] = WeakSet()
 
 
 class Reading(NamedTuple):
-    """For each token of a Doc: the word that the model reads, and whether white space follows it.
+    """How the model reads a Doc.
 
-    A token that the model ignores reads as "". The line breaks between two words are read from one token between them.
+    is_word: (tokens,) false for markup and white space.
+    spaces:  (tokens,) whether white space follows the word.
+    respelt: what it reads in place of a token, by its index. The line breaks between two words are read from one token.
     """
 
-    words: list[str]
+    is_word: Bools1d
     spaces: Bools1d
+    respelt: dict[int, str]
 
 
 def reading_of(doc: Doc) -> Reading | None:
@@ -40,14 +43,17 @@ def reading_of(doc: Doc) -> Reading | None:
     text = cleaned.text
     (visible,) = (~np.strings.isspace(np.array([text]).view("U1")[: len(text)])).nonzero()
     firsts, lasts = visible.searchsorted(cleaned.starts.searchsorted([starts, starts + sizes]))
-    (numbers,) = (firsts < lasts).nonzero()
+    (numbers,) = (is_word := firsts < lasts).nonzero()
     firsts, ends = visible[firsts[numbers]], visible[lasts[numbers] - 1] + 1
-    words, spaces = np.full(len(doc), "", dtype=object), np.zeros(len(doc), dtype=bool)
-    words[numbers] = [text[first:end] for first, end in zip(firsts.tolist(), ends.tolist(), strict=True)]
+    spaces = np.zeros(len(doc), dtype=bool)
     spaces[numbers[:-1]] = ends[:-1] < firsts[1:]
-    for word in np.flatnonzero(np.diff(numbers) > 1).tolist():
-        words[numbers[word] + 1] = "\n" * min(text.count("\n", ends[word], firsts[word + 1]), 2)
-    return Reading(words.tolist(), spaces)
+    (new,) = cleaned.is_new.nonzero()
+    is_changed = (ends - firsts != sizes[numbers]) | (new.searchsorted(firsts) < new.searchsorted(ends))
+    respelt = {numbers.item(word): text[firsts[word] : ends[word]] for word in is_changed.nonzero()[0].tolist()}
+    for word in (numbers[1:] - numbers[:-1] > 1).nonzero()[0].tolist():
+        if breaks := text.count("\n", ends[word], firsts[word + 1]):
+            respelt[numbers.item(word) + 1] = "\n" * min(breaks, 2)
+    return Reading(is_word, spaces, respelt)
 
 
 def unusual_rows(keys: Keys1d, strings: StringStore) -> dict[str, list[int]]:

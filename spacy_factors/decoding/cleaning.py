@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_factors.decoding.arrays import Ints1d
+from spacy_factors.decoding.arrays import Bools1d, Ints1d
 from spacy_factors.decoding.spelling import INVISIBLE
 
 SUSPECT = re.compile(r"[<&\[*_`~†‡®" + INVISIBLE.pattern.removeprefix("["))
@@ -28,12 +28,14 @@ HTML_TAG = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 FOOTNOTE = re.compile(
+    # Looking at the first character spares trying each alternative at every place.
+    r"(?=[\[⁰¹²³⁴-⁹†‡®™℠])(?:"
     r"\[(?:\^\w{1,20}|\d{1,3}(?:[,–-] ?\d{1,3})*|(?:note|nb) \d{1,3}|[a-z ]{1,20} needed|edit)\]"
     r"(?:\(#[^()\s]*\))?(?!\()"
     r"|(?<=\S)\[[a-z]\](?![\w(])"
     # A power follows a digit or a unit, as in 10³ and km².
     r"|(?:(?<=[^\W\d]{3})|(?<=[^\W\d][.,;:)]))(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]+(?:[,˒][⁰¹²³⁴-⁹]+)*"
-    r"|[†‡®™℠]"
+    r"|[†‡®™℠])"
 )
 FOOTNOTE_SIGN = re.compile("[⁰¹²³⁴-⁹†‡®™℠]")
 # Each of these keeps its only named group, and loses the rest of its match.
@@ -44,8 +46,8 @@ WRAPPERS = [
     re.compile(r"(\*(?<![\w*]\*)\*{0,2})(?P<kept>[^\s*](?:[^*\n]*[^\s*])?)\1(?![\w*])"),
     re.compile(r"(?=[_`~])(?<![\w`~/])(_{1,3}|`|~~)(?P<kept>[^\s_`~](?:[^_`~\n]*[^\s_`~])?)\1(?![\w`~/])"),
 ]
-# A terminal's colour code, or one invisible character.
-UNPRINTED = re.compile(rf"\x1b\[[0-9;]{{0,40}}[mK]|{INVISIBLE.pattern}")
+# One invisible character, with the terminal's colour code that it may start.
+UNPRINTED = re.compile(INVISIBLE.pattern + r"(?:(?<=\x1b)\[[0-9;]{0,40}[mK])?")
 NON_ASCII_RUN = re.compile(r"[A-Za-z]?[^\x00-\x7f]+")
 HYPHENS = str.maketrans("\u2010\u2011", "--")
 
@@ -54,11 +56,16 @@ Edit = tuple[int, int, str]
 
 
 class Cleaned(NamedTuple):
-    """A cleaned text. starts, ends: (characters,) the stretch of the original that each character stands for."""
+    """A cleaned text.
+
+    starts, ends: (characters,) the stretch of the original that each character stands for.
+    is_new:       (characters,) whether it has replaced something.
+    """
 
     text: str
     starts: Ints1d
     ends: Ints1d
+    is_new: Bools1d
 
 
 def clean(text: str) -> Cleaned | None:
@@ -68,7 +75,7 @@ def clean(text: str) -> Cleaned | None:
     cleaned = None
     for find_edits in STEPS:
         if edits := list(find_edits(text)):
-            cleaned = _apply(cleaned or Cleaned(text, np.arange(len(text)), np.arange(1, len(text) + 1)), edits)
+            cleaned = _apply(cleaned or _unchanged(text), edits)
             text = cleaned.text
     return cleaned
 
@@ -86,14 +93,19 @@ def may_need_cleaning(text: str) -> bool:
     return bool(SUSPECT.search(text)) or not _is_normal(text)
 
 
+def _unchanged(text: str) -> Cleaned:
+    return Cleaned(text, np.arange(len(text)), np.arange(1, len(text) + 1), np.zeros(len(text), dtype=bool))
+
+
 def _apply(cleaned: Cleaned, edits: Iterable[Edit]) -> Cleaned:
-    pieces, starts, ends, done = [], [], [], 0
+    pieces, starts, ends, is_new, done = [], [], [], [], 0
     for start, end, replacement in [*edits, (len(cleaned.text), len(cleaned.text), "")]:
         pieces += [cleaned.text[done:start], replacement]
         starts += [cleaned.starts[done:start], *[cleaned.starts[start : start + 1]] * len(replacement)]
         ends += [cleaned.ends[done:start], *[cleaned.ends[end - 1 : end]] * len(replacement)]
+        is_new += [cleaned.is_new[done:start], np.ones(len(replacement), dtype=bool)]
         done = end
-    return Cleaned("".join(pieces), np.concatenate(starts), np.concatenate(ends))
+    return Cleaned("".join(pieces), *map(np.concatenate, (starts, ends, is_new)))
 
 
 def _html_entities(text: str) -> Iterator[Edit]:

@@ -10,6 +10,7 @@ INVISIBLE = re.compile(
 )
 # In capitals Greek drops its accents, and Turkish writes i as İ and ı as I.
 CASELESS = str.maketrans("ıάέήίόύώϊϋΐΰ", "iαεηιουωιυιυ")
+HAS_CASELESS = re.compile(f"[{"".join(map(chr, CASELESS))}]")
 APOSTROPHES = str.maketrans("’‘ʼ`´", "'''''")
 SPACE_BESIDE_SYMBOL = re.compile(r"(?<!\w) | (?!\w)")
 # A letter or digit of a script that puts spaces between its words.
@@ -18,7 +19,11 @@ SPACED_LETTER = r"[^\W\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af]"
 
 def caseless(word: str) -> str:
     """One spelling for a word in every letter case, in any language: Straße and STRASSE, Diyarbakır and DİYARBAKIR."""
-    return word.lower() if word.isascii() else word.lower().replace("i\u0307", "i").translate(CASELESS).casefold()
+    if word.isascii():
+        return word.lower()
+    lower = word.lower().replace("i\u0307", "i")
+    # Searching a whole text is many times as fast as translating it.
+    return (lower.translate(CASELESS) if HAS_CASELESS.search(lower) else lower).casefold()
 
 
 def fold(term: str) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from spacy.attrs import IDS
-from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -98,16 +97,15 @@ class Tokens:
         self.table[:, _places(self.names, SPACING)] = 0
         is_read, ends = np.ones(len(self.table), dtype=bool), self.lengths.cumsum()
         suspects = [row for word, rows in unusual.items() if may_need_cleaning(word) for row in rows]
-        orths, spaced, is_taken = self["ORTH"], self["SPACY"], is_in_entity(self["ENT_IOB"])
+        spaced, is_taken = self["SPACY"], is_in_entity(self["ENT_IOB"])
         respelt: dict[int, str] = {}
         for number in set(ends.searchsorted(suspects, side="right").tolist()):
             if reading := reading_of(docs[number]):
                 own = slice(start := int(ends[number] - self.lengths[number]), ends[number])
-                keys = np.fromiter(map(get_string_id, reading.words), dtype=np.uint64)
                 # The tokens of an earlier pipe's entities stay, so that no new entity covers them.
-                is_read[own], spaced[own] = (keys != 0) | is_taken[own], reading.spaces
-                for index in np.flatnonzero((keys != 0) & (keys != orths[own])).tolist():
-                    respelt[start + index] = reading.words[index]
+                is_read[own], spaced[own] = reading.is_word | is_taken[own], reading.spaces
+                respelt |= {start + index: word for index, word in reading.respelt.items()}
+        is_read[list(respelt)] = True
         self._respell(np.array(list(respelt)), list(respelt.values()))
         for word, places in unusual_rows(self["ORTH"], self.vocab.strings).items():
             if (lower := caseless(word)) != word.lower():

@@ -22,7 +22,7 @@ COLUMNS = ["ORTH", "LOWER", "IS_SPACE", "ENT_IOB", BREAKS_BEFORE]
 # Prediction cuts a longer text than this into pieces, each with a margin of context.
 PIECE, MARGIN = 2048, 32
 # It takes about this many tokens at a time, among which many are equal. A wide encoder takes fewer, to save memory.
-GROUP, WIDE_GROUP, WIDE = 16_384, 3072, 128
+GROUP, WIDE_GROUP, WIDE = 32_768, 3072, 128
 
 # From this many tokens on, it pays to find the equal ones, for which the encoder's first product is the same.
 MANY = 100

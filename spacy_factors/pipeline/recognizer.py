@@ -39,7 +39,7 @@ from spacy_factors.pipeline.writing import register_confidence, with_matches, wr
 # Its screen also has only the lower threshold.
 FORMAT_VERSION, OLDEST_FORMAT = 3, 2
 # Prediction takes whole texts up to about this many tokens at a time, whatever the batch size.
-BATCH_TOKENS = 14_000
+BATCH_TOKENS = 28_000
 # The search skips tokens that are almost surely outside. A higher eagerness could change their tags too.
 MOST_EAGERNESS = 5
 

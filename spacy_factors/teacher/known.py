@@ -51,7 +51,7 @@ def labelled_passages(docs: Sequence[Doc], corpus: TokenizedCorpus) -> Iterator[
     firsts = corpus.origins.searchsorted(np.arange(len(docs) + 1))
     for number, doc in enumerate(docs):
         reading = reading_of(doc)
-        tokens = [token for token in doc if (reading.words[token.i] if reading else token.text).strip()]
+        tokens = [token for token in doc if (reading.is_word[token.i] if reading else not token.is_space)]
         own = range(firsts[number], firsts[number + 1])
         # Cleaning can change how a text is split, and then it teaches only the recogniser.
         if len(tokens) != corpus.lengths[own].sum():
