@@ -105,7 +105,7 @@ def _apply(cleaned: Cleaned, edits: Iterable[Edit]) -> Cleaned:
         ends += [cleaned.ends[done:start], *[cleaned.ends[end - 1 : end]] * len(replacement)]
         is_new += [cleaned.is_new[done:start], np.ones(len(replacement), dtype=bool)]
         done = end
-    return Cleaned("".join(pieces), *map(np.concatenate, (starts, ends, is_new)))
+    return Cleaned("".join(pieces), np.concatenate(starts), np.concatenate(ends), np.concatenate(is_new))
 
 
 def _html_entities(text: str) -> Iterator[Edit]:

@@ -10,7 +10,7 @@ INVISIBLE = re.compile(
 )
 # In capitals Greek drops its accents, and Turkish writes i as İ and ı as I.
 CASELESS = str.maketrans("ıάέήίόύώϊϋΐΰ", "iαεηιουωιυιυ")
-HAS_CASELESS = re.compile(f"[{"".join(map(chr, CASELESS))}]")
+HAS_CASELESS = re.compile(f"[{''.join(map(chr, CASELESS))}]")
 APOSTROPHES = str.maketrans("’‘ʼ`´", "'''''")
 SPACE_BESIDE_SYMBOL = re.compile(r"(?<!\w) | (?!\w)")
 # A letter or digit of a script that puts spaces between its words.

@@ -21,7 +21,10 @@ SUREST = 7.0
 
 
 class Beliefs:
-    """entities: the known spans of this label. labelled: (tokens,) the tokens whose labels are known."""
+    """entities: the known spans of this label. labelled: (tokens,) the tokens whose labels are known.
+
+    trust: what the fitted tagger's log odds count, from 0 to 1. The rule's count the rest.
+    """
 
     def __init__(
         self, candidates: Candidates, brief: Brief, entities: Spans, labelled: np.ndarray, settings: TeacherSettings
@@ -35,8 +38,9 @@ class Beliefs:
         self._is_entity = np.isin(candidates.starts * size + candidates.ends, entities.starts * size + entities.ends)
         self._is_known = self._is_entity | (labelled[candidates.starts] & labelled[candidates.ends - 1])
         examples = labelled[entities.starts].sum()
-        self._trust = settings.fitting.trust * examples / (examples + settings.fitting.half_trust)
         self._fitted = _fitted_log_odds(candidates, labelled) if len(candidates.fitted) else None
+        share = examples / (examples + settings.fitting.half_trust)
+        self.trust = 0.0 if self._fitted is None else settings.fitting.trust * share
 
     def probabilities(self, decided: Mapping[str, Answer]) -> np.ndarray:
         """(spans,) given the seeds, counter-examples and answers, by folded term."""
@@ -52,7 +56,7 @@ class Beliefs:
                     other_case[phrases], accepted[written] = True, True
         log_odds = self._log_odds + self._shifts(decided, accepted, refused, by_model)[candidates.phrases]
         if self._fitted is not None:
-            log_odds = (1 - self._trust) * log_odds.clip(-SUREST, SUREST) + self._trust * self._fitted
+            log_odds = (1 - self.trust) * log_odds.clip(-SUREST, SUREST) + self.trust * self._fitted
 
         own = settings.adaptation.own * (accepted + other_case * ~accepted / 3)
         log_odds += own[candidates.phrases]

@@ -72,7 +72,9 @@ class Teacher:
         numbers, settings = np.arange(len(sizes)).repeat(sizes), self.settings
         possible = without_overlaps(starts, ends, scores, settings.possible)
         best = possible[scores[possible] > settings.entity]
-        shares = expit(settings.sharpness * (logit(scores[possible]) - logit(settings.entity)))
+        # A fitted tagger's doubts are worth learning, so its probabilities are sharpened less than the rule's.
+        sharpness = settings.sharpness / (1 + np.array([beliefs.trust for beliefs in self._beliefs]))
+        shares = expit(sharpness[numbers[possible]] * (logit(scores[possible]) - logit(settings.entity)))
         annotation = Annotation(Spans(starts[possible], ends[possible], numbers[possible]), shares)
         chosen = np.split(np.bincount(best, minlength=len(scores)) > 0, np.cumsum(sizes)[:-1])
         return Labels(Spans(starts[best], ends[best], numbers[best]), annotation, probabilities, chosen)

@@ -66,6 +66,16 @@ def test_the_fitted_tagger_counts_by_the_number_of_labelled_entities():
     assert with_labelled(500) == [*entities(teacher_for()), "oak"]
 
 
+def test_training_keeps_more_of_a_fitted_taggers_doubt():
+    places = len(CORPUS.tokens) + np.arange(500)
+    known = Known(Spans(places, places + 1, 0 * places), np.arange(places[-1] + 1) >= places[0])
+    agreeing = [expit(log_odds) for _, _, log_odds, _ in SPANS]
+    rules, both = (teacher_for(known=known, fitted=own).label({}).annotation for own in ((), agreeing))
+    assert np.array_equal(rules.spans, both.spans)
+    assert (np.sign(both.shares - 0.5) == np.sign(rules.shares - 0.5)).all()
+    assert (abs(both.shares - 0.5) < abs(rules.shares - 0.5)).all()
+
+
 def test_the_fitted_tagger_is_discounted_if_the_labelled_texts_are_rich_in_the_label():
     def oak(others):
         # "neon" alone is labelled. The more other tokens there are, the rarer the label is among them.
