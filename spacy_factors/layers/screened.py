@@ -15,8 +15,6 @@ from spacy_factors.layers.types import Backprop, Screening, Sequences
 # The screen overfits the training texts, so the second stage would meet few of the hard negatives of new text.
 # Training therefore keeps at least this share of the tokens.
 TRAINING_SHARE = 0.5
-# A likely token's neighbour passes the screen if its log odds fall short of `alone` by no more than this.
-NEIGHBOURS_LEEWAY = 3.5
 
 Encoder = Model[Sequences, tuple[list[Floats2d], Screening]]
 
@@ -26,9 +24,9 @@ def Screened(
 ) -> Encoder:
     """The reader's states give each token a probability of lying in an entity, and those below `threshold` are outside.
 
-    So are those below `alone`, unless they come near and a neighbour reaches it, as within "Amman-bound". The attribute
-    "leniency" lowers `alone` by its log odds. Most tokens are outside, so the refiner and all that follows run on a
-    fraction of the text. A threshold of 0 keeps all.
+    So are those below `alone`, unless a neighbour reaches it, as within "Amman-bound". The attribute "leniency" lowers
+    `alone` by its log odds. Most tokens are outside, so the refiner and all that follows run on a fraction of the text.
+    A threshold of 0 keeps all.
 
     The output has the kept tokens' states, once for each loss. Its gradient has those and the screen's log odds.
     """
@@ -92,7 +90,7 @@ def _passing(log_odds: Floats1d, lengths: Ints1d, least: float, alone: float) ->
     # The last place stands for all that lies outside a text.
     is_near = np.zeros(len(log_odds) + 1, dtype=bool)
     is_near[neighbours_of(lengths, 1).take(likely, axis=0)] = True
-    return (is_near[:-1] & (log_odds >= max(least, alone - NEIGHBOURS_LEEWAY))).nonzero()[0]
+    return (is_near[:-1] & (log_odds >= least)).nonzero()[0]
 
 
 def _log_odds(probability: float) -> float:

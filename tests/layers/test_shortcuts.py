@@ -90,6 +90,5 @@ def test_a_doubtful_token_passes_the_screen_only_beside_a_likely_one_of_its_own_
     encoder.get_ref("screen").set_param("W", np.ones((1, 1)))
     sequences = Sequences(np.array([[-4.0], [-4], [1], [-9], [-4], [0], [-4], [-4]]), np.array([6, 2]))
     assert encoder.predict(sequences)[1].kept.tolist() == [1, 2, 4, 5]
-    assert encoder.predict(Sequences(np.array([[-6.0], [1], [-5]]), np.array([3])))[1].kept.tolist() == [1, 2]
     encoder.attrs["leniency"] = 2.0
     assert encoder.predict(sequences)[1].kept.tolist() == [0, 1, 2, 4, 5, 6, 7]
