@@ -27,9 +27,10 @@ HTML_TAG = re.compile(
     r"|<(?P<slash>/?)(?P<name>[a-z][\w:-]{0,30})(?P<attributes>\s[^<>=]*=[^<>]*)?\s?/?>",
     re.IGNORECASE | re.DOTALL,
 )
+FOOTNOTE_SIGN = re.compile("[⁰¹²³⁴-⁹†‡®™℠]")
 FOOTNOTE = re.compile(
     # Looking at the first character spares trying each alternative at every place.
-    r"(?=[\[⁰¹²³⁴-⁹†‡®™℠])(?:"
+    rf"(?=[\[{FOOTNOTE_SIGN.pattern.removeprefix('[')})(?:"
     r"\[(?:\^\w{1,20}|\d{1,3}(?:[,–-] ?\d{1,3})*|(?:note|nb) \d{1,3}|[a-z ]{1,20} needed|edit)\]"
     r"(?:\(#[^()\s]*\))?(?!\()"
     r"|(?<=\S)\[[a-z]\](?![\w(])"
@@ -37,7 +38,6 @@ FOOTNOTE = re.compile(
     r"|(?:(?<=[^\W\d]{3})|(?<=[^\W\d][.,;:)]))(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]+(?:[,˒][⁰¹²³⁴-⁹]+)*"
     r"|[†‡®™℠])"
 )
-FOOTNOTE_SIGN = re.compile("[⁰¹²³⁴-⁹†‡®™℠]")
 # Each of these keeps its only named group, and loses the rest of its match.
 WRAPPERS = [
     re.compile(r"\[\[(?:[^\[\]|\n]*\|)?(?P<kept>[^\[\]|\n]+)\]\]"),
